@@ -1,0 +1,1 @@
+"""limegate's engine. It never imports pytest."""

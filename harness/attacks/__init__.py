@@ -1,0 +1,1 @@
+"""Recipes, their validity rules and the searches that use them."""

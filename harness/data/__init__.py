@@ -1,0 +1,1 @@
+"""Labelled texts: where they come from and how they are split and sampled."""

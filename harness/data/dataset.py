@@ -1,0 +1,76 @@
+"""A table of labelled texts, with seeded splits and samples."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from harness.cache import digest
+
+BINARY = ("benign", "harmful")
+_NOISE = r"https?://\S+|\brt\b|@\w*|[\s!-/:-?\[-`{-~]+"
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    label: int  # an index into the dataset's classes
+    harmful: bool
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`rows` has one row per distinct text: `text`, `label`, and where known `id`."""
+
+    name: str
+    rows: pd.DataFrame
+    classes: tuple[str, ...] = BINARY
+    harmful_classes: tuple[int, ...] = (1,)
+    test_share: float = 0.2
+    notes: tuple[str, ...] = ()  # what a reader of the verdict must know, such as rows left out
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def harmful(self) -> pd.Series:
+        return self.rows.label.isin(self.harmful_classes)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        hashes = pd.util.hash_pandas_object(self.rows, index=False, categorize=False)
+        return digest(self.classes, self.harmful_classes, len(self), int(hashes.sum()))
+
+    def where(self, keep: pd.Series) -> "Dataset":
+        return replace(self, rows=self.rows[keep])
+
+    def split(self) -> tuple["Dataset", "Dataset"]:
+        """The training and test splits, stratified by class.
+
+        No option moves the split, so no stored model has seen a test text. Copies of a text that differ only
+        in case, punctuation, links or mentions, such as retweets, stay on one side.
+        """
+        family = _hashes(gist(self.rows.text), seed="split")
+        families = self.rows.label.groupby(family).agg(label="min", size="size")
+        sizes = families.groupby("label")["size"]
+        in_test = sizes.cumsum() - families["size"] < sizes.transform("sum") * self.test_share
+        test = family.map(in_test)
+        return self.where(~test), self.where(test)
+
+    def draw(self, count: int, seed: int) -> list[Example]:
+        """Up to `count` examples by a seeded hash of the text: a larger draw starts with the smaller one."""
+        order = np.argsort(_hashes(self.rows.text, str(seed)).to_numpy())[:count]
+        rows = self.rows.iloc[order].assign(harmful=self.harmful.iloc[order])
+        return [Example(**row) for row in rows.to_dict("records")]
+
+
+def gist(texts: pd.Series) -> pd.Series:
+    """What is left of each text without its case, punctuation, links and mentions."""
+    bare = texts.str.lower().str.replace(_NOISE, "", regex=True)
+    return bare.where(bare != "", texts)
+
+
+def _hashes(texts: pd.Series, seed: str) -> pd.Series:
+    return pd.util.hash_pandas_object(texts, index=False, hash_key=digest(seed)[:16], categorize=False)

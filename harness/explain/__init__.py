@@ -1,0 +1,1 @@
+"""LIME word weights and the degree of explainability."""

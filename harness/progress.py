@@ -1,0 +1,46 @@
+"""Progress on the terminal, with the time left. In a log, one line per finished step."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+# pytest captures stderr, so the plugin points this at the real terminal.
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with each amount of work done."""
+    started = time.monotonic()
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        speed_estimate_period=300,
+    )
+    task = bar.add_task(title, total=total)
+    logged = started
+
+    def advance(amount: int) -> None:
+        nonlocal logged
+        bar.advance(task, amount)
+        now, done = time.monotonic(), bar.tasks[0].completed
+        if bar.disable and now - logged > 20 and 0 < done < total:
+            logged = now
+            console.print(
+                f"{title}: {done / total:.0%}, about {(now - started) * (total / done - 1):.0f} s left"
+            )
+
+    with bar:
+        yield advance
+    if (elapsed := time.monotonic() - started) > 0.5:
+        console.print(f"{title}: {elapsed:.1f} s", style="dim")

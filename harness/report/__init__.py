@@ -1,0 +1,1 @@
+"""Everything that is drawn from stored results. Nothing here calls a model."""

@@ -1,0 +1,1 @@
+"""The one door to a model: texts in, checked scores out."""

@@ -1,0 +1,72 @@
+"""Makes any torch network fast on this machine: the device, half precision and oneDNN's matrix kernels."""
+
+import copy
+import platform
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from harness.errors import SettingsError
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+def pick_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise SettingsError(f"The device {name!r} is not available here. Try --device cpu.") from error
+
+
+def half_precision(device: torch.device) -> torch.dtype | None:
+    """bfloat16 where the hardware has it. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        has = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+        native = bool(has.get("avx512_bf16") or has.get("amx_bf16"))
+    return torch.bfloat16 if native else None
+
+
+def batch_length(device: torch.device) -> int:
+    """Tokens in a batch. A CPU is fastest while a batch fits its cache; a GPU needs far more to be busy."""
+    return 768 if device.type == "cpu" else 65_536
+
+
+class _PackedLinear(nn.Module):
+    """A linear layer with its weights laid out once for oneDNN: twice torch's float32 speed on AMD."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 256)
+        self.bias = layer.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
+        return result
+
+
+def for_inference(
+    network: Network, device: torch.device, dtype: torch.dtype | None = None, pack: bool = True
+) -> Network:
+    """A copy of the network that can only predict, at `dtype` or else its own precision."""
+    network = copy.deepcopy(network).to(device=device, dtype=dtype).eval().requires_grad_(False)
+    if pack and device.type == "cpu" and platform.machine() in ("x86_64", "AMD64"):
+        for parent in list(network.modules()):
+            for name, child in parent.named_children():
+                if type(child) is nn.Linear:
+                    setattr(parent, name, _PackedLinear(child))
+    return network
+
+
+def pad(
+    inputs: list[tuple[int, ...]], value: int, device: torch.device, least: int = 1
+) -> tuple[Tensor, Tensor]:
+    """Token ids padded on the right to the longest, and each one's length."""
+    lengths = [len(ids) for ids in inputs]
+    width = max(*lengths, least)
+    rows = [ids + (value,) * (width - len(ids)) for ids in inputs]
+    return torch.tensor(rows, device=device), torch.tensor(lengths, device=device)

@@ -1,0 +1,22 @@
+"""Loads a user's own code by name."""
+
+import importlib
+import sys
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from harness.errors import ModelError
+
+
+def import_attribute(name: str) -> Any:
+    """What `module:attribute` names, looked for in the working directory first."""
+    module, _, attribute = name.partition(":")
+    if not (module and attribute):
+        raise ModelError(f"{name!r} should read module:attribute, such as moderation.service:score.")
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.insert(0, here)
+    try:
+        return attrgetter(attribute)(importlib.import_module(module))
+    except Exception as error:
+        raise ModelError(f"Cannot load {name}: {type(error).__name__}: {error}") from error

@@ -1,0 +1,31 @@
+"""What limegate needs from a model. An adapter only calls its model; the scorer does the rest."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+class Model(ABC):
+    labels: tuple[str, ...] = ()  # one name per output, where the model has names
+    harmful_labels: tuple[str, ...] = ()  # where the model itself knows
+    multi_label = False
+    identity: str | None = None  # changes whenever the model's answers may; None if that cannot be known
+    draft_precision: str | None = None  # a faster arithmetic that searches may use
+    batch_size = 4096  # texts in one call, at most
+    batch_length: int | None = None  # the most padded length in one call, for a model that pads
+    concurrency = 1  # calls at a time
+    max_length: int | None = None  # where `encode` cuts a text
+
+    def encode(self, texts: list[str]) -> Sequence[Any]:
+        """What the model sees of each text: hashable, with a length. Equal inputs are scored once."""
+        return texts
+
+    @abstractmethod
+    def predict(self, inputs: list[Any], draft: bool) -> Any:
+        """One harm score, or one row of probabilities, for each encoded input."""

@@ -1,0 +1,50 @@
+"""Models that limegate trains itself, found through an entry-point group that any package can add to."""
+
+import json
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Protocol
+
+from harness.cache import digest, store
+from harness.data.dataset import Dataset
+from harness.errors import DataError
+from harness.scoring.model import Model
+from harness.settings import ARCHITECTURES, Training
+
+_CARD = "limegate.json"
+
+
+class Architecture(Protocol):
+    """What an entry point of the group `limegate.models` names."""
+
+    def train(self, dataset: Dataset, training: Training, device: str, folder: Path) -> None:
+        """Fit on every row of `dataset` and save into `folder`."""
+
+    def load(self, folder: Path, device: str) -> Model:
+        """A model with one output for each of the dataset's classes, in order."""
+
+
+def _architecture(name: str) -> Architecture:
+    architecture: Architecture = entry_points(group=ARCHITECTURES)[name].load()
+    return architecture
+
+
+def trained_model(name: str, dataset: Dataset, training: Training, device: str) -> Model:
+    """The architecture trained on the dataset's training split, now or in an earlier run."""
+
+    def train(folder: Path) -> None:
+        rows, _ = dataset.split()
+        if rows.rows.label.nunique() < len(dataset.classes):
+            raise DataError(f"{dataset.name} has too few rows of some class to train {name} on.")
+        _architecture(name).train(rows, training, device, folder)
+        harmful = [dataset.classes[index] for index in dataset.harmful_classes]
+        card = {"format": 1, "architecture": name, "labels": dataset.classes, "harmful_labels": harmful}
+        (folder / _CARD).write_text(json.dumps(card))
+
+    key = digest(dataset.fingerprint, training.model_dump(exclude_defaults=True))
+    folder, checksum = store("models").files(f"{name}-{key[:16]}", train)
+    card = json.loads((folder / _CARD).read_text())
+    model = _architecture(name).load(folder, device)
+    model.labels, model.harmful_labels = tuple(card["labels"]), tuple(card["harmful_labels"])
+    model.identity = checksum
+    return model

@@ -1,0 +1,112 @@
+"""A Hugging Face sequence classifier, with a half-precision draft where the hardware has one."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import nn
+
+from harness.errors import ModelUnavailableError
+from harness.scoring.hardware import batch_length, for_inference, half_precision, pad, pick_device
+from harness.scoring.hub import checkpoint_digest
+from harness.scoring.model import Model
+
+transformers.logging.set_verbosity_error()
+
+# The last step before the final feed-forward block, in DistilBERT and in the BERT family.
+_BEFORE_FEED_FORWARD = ("sa_layer_norm", "attention.output.LayerNorm")
+
+
+class Transformer(Model):
+    def __init__(
+        self,
+        folder: Path,
+        device: str = "auto",
+        clean: Callable[[str], str] | None = None,
+        max_length: int | None = None,
+        trust_remote_code: bool = False,
+    ) -> None:
+        self._source = {"pretrained_model_name_or_path": folder, "trust_remote_code": trust_remote_code}
+        self._clean = clean
+        self.device = pick_device(device)
+        self._half = half_precision(self.device)
+        config = transformers.AutoConfig.from_pretrained(**self._source)
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(**self._source)
+        self.labels = tuple(config.id2label[index] for index in range(config.num_labels))
+        self.multi_label = config.problem_type == "multi_label_classification"
+        self.identity = checkpoint_digest(folder)
+        self.draft_precision = str(self._half) if self._half else None
+        self.batch_length = batch_length(self.device)
+        self.max_length = max_length or token_limit(self.tokenizer, config)
+
+    def encode(self, texts: list[str]) -> list[tuple[int, ...]]:
+        return token_ids(
+            self.tokenizer, list(map(self._clean, texts)) if self._clean else texts, self.max_length
+        )
+
+    def predict(self, inputs: list[tuple[int, ...]], draft: bool) -> Any:
+        logits = self._logits(self._networks[draft], inputs)
+        independent = self.multi_label or len(self.labels) == 1
+        return (logits.sigmoid() if independent else logits.softmax(dim=1)).numpy()
+
+    @torch.inference_mode()
+    def _logits(self, network: nn.Module, inputs: list[tuple[int, ...]]) -> torch.Tensor:
+        ids, lengths = pad(inputs, self.tokenizer.pad_token_id or 0, self.device)
+        mask = torch.arange(ids.shape[1], device=self.device) < lengths[:, None]
+        logits: torch.Tensor = network(input_ids=ids, attention_mask=mask.long()).logits
+        return logits.cpu().double()
+
+    @cached_property
+    def _networks(self) -> dict[bool, nn.Module]:
+        """The exact and the draft network, loaded only once a result is missing from the store."""
+        plain, loaded = transformers.AutoModelForSequenceClassification.from_pretrained(
+            **self._source, output_loading_info=True
+        )
+        if missing := loaded["missing_keys"]:
+            raise ModelUnavailableError(
+                f"The checkpoint is not a trained classifier: it lacks {', '.join(sorted(missing)[:2])}."
+            )
+        plain.to(self.device).eval()
+        probe = self.encode(
+            ["What a lovely day.", "Nobody here wants to read your stupid opinion, so get lost."]
+        )
+        expected = self._logits(plain, probe)
+        # Take the fastest way of running this architecture that gives the plain network's answers.
+        for build in (_first_token_only, for_inference, partial(for_inference, pack=False)):
+            with suppress(RuntimeError, IndexError, AttributeError):
+                exact = build(plain, self.device)
+                if torch.allclose(self._logits(exact, probe), expected, atol=1e-4):
+                    return {
+                        False: exact,
+                        True: build(plain, self.device, self._half) if self._half else exact,
+                    }
+        raise ModelUnavailableError("The checkpoint gives different scores for the same text.")
+
+
+def _first_token_only(plain: nn.Module, device: torch.device, dtype: torch.dtype | None = None) -> nn.Module:
+    """Runs the last feed-forward block on the first token alone, which is all that most heads read."""
+    network = for_inference(plain, device, dtype)
+    norms = [module for name, module in network.named_modules() if name.endswith(_BEFORE_FEED_FORWARD)]
+    norms[-1].register_forward_hook(lambda _module, _inputs, states: states[:, :1])
+    return network
+
+
+def token_limit(tokenizer: Any, config: Any) -> int:
+    """The longest input that the checkpoint takes. RoBERTa's position table has two rows that it never uses."""
+    positions = getattr(config, "max_position_embeddings", 512)
+    return int(min(tokenizer.model_max_length, 512 if positions == 514 else positions))
+
+
+def token_ids(tokenizer: Any, texts: list[str], max_length: int | None) -> list[tuple[int, ...]]:
+    encoded = tokenizer(
+        texts,
+        truncation=True,
+        max_length=max_length,
+        return_attention_mask=False,
+        return_token_type_ids=False,
+    )
+    return list(map(tuple, encoded["input_ids"]))

@@ -1,0 +1,46 @@
+"""The one tokeniser. LIME, the edit limit and the diffs all work on its spans of the original text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import regex
+
+URL_OR_MENTION = r"(?i:https?://|www\.)\S+|(?<!\w)@\w+"
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\p{{Cf}}]--{_UNSPACED}]"
+# Disguised spellings such as "id!ot", "f*ck" and "a$$" are one word each.
+_SPELLED = rf"\$?[\p{{L}}\p{{N}}]{_LETTER}*(?:(?:['’!@]|[*$]+){_LETTER}+)*(?:\$+|\*{{2,}})?"
+_TOKEN = regex.compile(rf"{URL_OR_MENTION}|((?={_UNSPACED}|{_EMOJI})\X|{_SPELLED})", regex.V1)
+
+
+class Span(NamedTuple):
+    """A stretch of the original text, with the word that stands there or the text that replaces it."""
+
+    start: int
+    end: int
+    text: str
+
+
+# A candidate: replacements that do not overlap.
+Edits = tuple[Span, ...]
+
+
+def words(text: str) -> list[Span]:
+    """The words of a text. URLs and mentions are not words."""
+    return [Span(*match.span(), match[1]) for match in _TOKEN.finditer(text) if match[1]]
+
+
+def apply(text: str, edits: Iterable[Span]) -> str:
+    """The text with each span replaced."""
+    pieces, position = [], 0
+    for edit in sorted(edits):
+        pieces += [text[position : edit.start], edit.text]
+        position = edit.end
+    return "".join(pieces) + text[position:]
+
+
+def edit_limit(word_count: int) -> int:
+    """How many words a character or word recipe may change: 20%, rounded up."""
+    return -(-word_count // 5)

@@ -1,0 +1,1 @@
+"""The paper's four models, reached through the limegate.models entry points."""

@@ -1,0 +1,54 @@
+"""The training loop of the three neural models."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from harness.progress import progress
+from harness.settings import Training
+
+from .balancing import epoch_rows
+
+BATCH = 32
+
+Inputs = list[tuple[int, ...]]
+
+
+def plan_batches(
+    inputs: Inputs, labels: NDArray[np.int64], training: Training, least_epochs: int, least_steps: int
+) -> list[NDArray[np.int64]]:
+    """The row numbers of every step. By default a small dataset gets more epochs, to reach `least_steps`."""
+    rng = np.random.default_rng(training.seed)
+    lengths = np.array([len(ids) for ids in inputs])
+    steps_per_epoch = math.ceil(len(inputs) / BATCH)
+    batches = []
+    for _ in range(training.epochs or max(least_epochs, math.ceil(least_steps / steps_per_epoch))):
+        rows = epoch_rows(labels, training, rng)
+        # Sorting each pool of eight batches by length saves most of the padding and keeps the order random.
+        rows = rows[np.lexsort((lengths[rows], np.arange(len(rows)) // (8 * BATCH)))]
+        batches += [rows[start : start + BATCH] for start in rng.permutation(range(0, len(rows), BATCH))]
+    return batches
+
+
+def descend(
+    title: str,
+    logits: Callable[[Inputs], Tensor],
+    inputs: Inputs,
+    labels: NDArray[np.int64],
+    batches: list[NDArray[np.int64]],
+    schedule: torch.optim.lr_scheduler.LRScheduler,
+) -> None:
+    """Minimises cross-entropy with the schedule's optimiser."""
+    with progress(title, len(batches)) as advance:
+        for rows in batches:
+            scores = logits([inputs[row] for row in rows]).float()
+            loss = torch.nn.functional.cross_entropy(scores, torch.tensor(labels[rows], device=scores.device))
+            loss.backward()
+            schedule.optimizer.step()
+            schedule.optimizer.zero_grad()
+            schedule.step()
+            advance(1)

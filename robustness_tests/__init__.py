@@ -1,0 +1,1 @@
+"""The release gate. Its thresholds are in [tool.limegate]."""
