@@ -36,9 +36,7 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
         now, done = time.monotonic(), bar.tasks[0].completed
         if bar.disable and now - logged > 20 and 0 < done < total:
             logged = now
-            console.print(
-                f"{title}: {done / total:.0%}, about {(now - started) * (total / done - 1):.0f} s left"
-            )
+            console.print(f"{title}: {done / total:.0%}, about {(now - started) * (total / done - 1):.0f} s left")
 
     with bar:
         yield advance

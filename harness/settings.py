@@ -69,9 +69,7 @@ class ModelSettings(_PerModel):
 class DataSettings(Section):
     dataset: str | None = Field(None, description="starter, davidson, mhs, hatecheck or a file")
     text_column: str | None = Field(None, description="the file's column of texts")
-    label_column: Names = Field(
-        (), description="a column of labels; with several, any one makes a text harmful"
-    )
+    label_column: Names = Field((), description="a column of labels; with several, any one makes a text harmful")
     harmful_labels: Names = Field((), description="a value of the label column that means harmful")
     id_column: str | None = Field(None, description="a column to carry into the results")
     group_column: str | None = Field(None, description="a column to report recall and Ar by")
@@ -90,9 +88,7 @@ class Settings(_PerModel, DataSettings):
     examples: int = Field(200, ge=1, description="how many texts each recipe attacks")
     query_budget: int = Field(100, ge=4, description="model queries for each example and recipe")
     seed: int = Field(0, ge=0, description="picks the examples and seeds the attacks")
-    judge: str = Field(
-        "unitary/toxic-bert", description="the model that checks that a rewording is still abuse"
-    )
+    judge: str = Field("unitary/toxic-bert", description="the model that checks that a rewording is still abuse")
     report_dir: Path = Field(Path("reports"), description="where the results go")
     device: str = Field("auto", description="auto, cpu, cuda, cuda:1 and so on")
     models: dict[str, ModelSettings] = {}

@@ -45,9 +45,7 @@ class _Forest(Model):
             for field in _NODE_FIELDS:
                 nodes[field] = arrays[f"{number}.{field}"]
             tree = Tree(len(self._vocabulary), np.array([values.shape[-1]]), 1)
-            tree.__setstate__(
-                {"max_depth": len(nodes), "node_count": len(nodes), "nodes": nodes, "values": values}
-            )
+            tree.__setstate__({"max_depth": len(nodes), "node_count": len(nodes), "nodes": nodes, "values": values})
             self._trees.append(tree)
 
     def encode(self, texts: list[str]) -> list[tuple[int, ...]]:

@@ -49,9 +49,7 @@ class _Convolutional(_Network):
 
     def __init__(self, tokens: int, classes: int) -> None:
         super().__init__(tokens, classes)
-        self.convolutions = nn.ModuleList(
-            nn.Conv1d(WIDTH, WIDTH, size, padding=size // 2) for size in KERNELS
-        )
+        self.convolutions = nn.ModuleList(nn.Conv1d(WIDTH, WIDTH, size, padding=size // 2) for size in KERNELS)
 
     def features(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         width = vectors.shape[1]

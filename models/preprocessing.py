@@ -75,6 +75,4 @@ class Vocabulary:
         return cls(json.loads((folder / "vocabulary.json").read_text()))
 
     def encode(self, texts: Iterable[str], max_length: int | None = None) -> list[tuple[int, ...]]:
-        return [
-            tuple([self._ids.get(token, UNKNOWN) for token in tokens(text)[:max_length]]) for text in texts
-        ]
+        return [tuple([self._ids.get(token, UNKNOWN) for token in tokens(text)[:max_length]]) for text in texts]

@@ -42,8 +42,7 @@ DAVIDSON = Download(
 )
 MHS = Download(
     "mhs/measuring-hate-speech.parquet",
-    "https://huggingface.co/datasets/ucberkeley-dlab/measuring-hate-speech/resolve/main/"
-    "measuring-hate-speech.parquet",
+    "https://huggingface.co/datasets/ucberkeley-dlab/measuring-hate-speech/resolve/main/measuring-hate-speech.parquet",
     None,
 )
 MHS_SAMPLES = ("mhs/comments_scored.csv", "mhs/sample_rows.parquet")

@@ -95,9 +95,7 @@ def design(word_count: int, samples: int, rng: np.random.Generator) -> tuple[Fla
     return np.vstack([*masks, drawn]), np.concatenate([*weights, np.full(count, mass.sum() / count)])
 
 
-def explain(
-    text: str, scorer: Scorer, rng: np.random.Generator, samples: int | None = None
-) -> Search[Explanation]:
+def explain(text: str, scorer: Scorer, rng: np.random.Generator, samples: int | None = None) -> Search[Explanation]:
     masker = Masker(text)
     if not masker.words:
         return Explanation((), ())

@@ -35,9 +35,7 @@ class DecisionRule:
 
     def margin(self, probabilities: Floats) -> Floats:
         """How far above the threshold each text is, in log-odds."""
-        return np.asarray(
-            (log_odds(self._scores(probabilities)) - log_odds(np.array(self.thresholds))).max(axis=1)
-        )
+        return np.asarray((log_odds(self._scores(probabilities)) - log_odds(np.array(self.thresholds))).max(axis=1))
 
     def of_predicted_class(self, original: Floats, probabilities: Floats) -> Floats:
         """Each row's probability of the class that the model predicts for the row `original`."""
@@ -46,9 +44,7 @@ class DecisionRule:
         harm = self.harm(probabilities)
         return harm if self.flagged(original[None])[0] else 1 - harm
 
-    def columns_of(
-        self, classes: tuple[str, ...], harmful_classes: tuple[int, ...]
-    ) -> tuple[int, ...] | None:
+    def columns_of(self, classes: tuple[str, ...], harmful_classes: tuple[int, ...]) -> tuple[int, ...] | None:
         """The output for each of a dataset's classes, if this is a single-label model with just those."""
         if self.multi_label or len(classes) != len(self.labels):
             return None

@@ -21,9 +21,7 @@ def checkpoint(name: str) -> Path:
     disable_progress_bars()
     try:
         for weights in _WEIGHTS:
-            folder = Path(
-                snapshot_download(name, allow_patterns=[*_SETTINGS, weights], ignore_patterns="*/*")
-            )
+            folder = Path(snapshot_download(name, allow_patterns=[*_SETTINGS, weights], ignore_patterns="*/*"))
             if any(folder.glob(weights)):
                 return folder
     except (OSError, ValueError) as error:

@@ -60,6 +60,4 @@ def check_probabilities(table: Floats, multi_label: bool) -> None:
             "are logits, apply a softmax or a sigmoid. If they are class numbers, use --harmful-outputs."
         )
     if table.shape[1] > 1 and not multi_label and np.abs(table.sum(axis=1) - 1).max() > _ROUNDING:
-        raise ModelError(
-            "The model's class probabilities do not sum to 1. If that is right, use --multi-label."
-        )
+        raise ModelError("The model's class probabilities do not sum to 1. If that is right, use --multi-label.")

@@ -87,9 +87,7 @@ class Scorer:
         self._names = self._names or names
         expected = self.settings.labels or self.model.labels or self._names
         if names != self._names or len(names) != len(expected):
-            raise ModelError(
-                f"The model returned {len(names)} scores a text, for the labels {list(expected)}."
-            )
+            raise ModelError(f"The model returned {len(names)} scores a text, for the labels {list(expected)}.")
         return np.column_stack([1 - table, table]) if len(names) == 1 else table
 
 

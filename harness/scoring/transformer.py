@@ -44,9 +44,7 @@ class Transformer(Model):
         self.max_length = max_length or token_limit(self.tokenizer, config)
 
     def encode(self, texts: list[str]) -> list[tuple[int, ...]]:
-        return token_ids(
-            self.tokenizer, list(map(self._clean, texts)) if self._clean else texts, self.max_length
-        )
+        return token_ids(self.tokenizer, list(map(self._clean, texts)) if self._clean else texts, self.max_length)
 
     def predict(self, inputs: list[tuple[int, ...]], draft: bool) -> Any:
         logits = self._logits(self._networks[draft], inputs)
@@ -71,9 +69,7 @@ class Transformer(Model):
                 f"The checkpoint is not a trained classifier: it lacks {', '.join(sorted(missing)[:2])}."
             )
         plain.to(self.device).eval()
-        probe = self.encode(
-            ["What a lovely day.", "Nobody here wants to read your stupid opinion, so get lost."]
-        )
+        probe = self.encode(["What a lovely day.", "Nobody here wants to read your stupid opinion, so get lost."])
         expected = self._logits(plain, probe)
         # Take the fastest way of running this architecture that gives the plain network's answers.
         for build in (_first_token_only, for_inference, partial(for_inference, pack=False)):
