@@ -1,0 +1,145 @@
+"""The dataset that --dataset names. No row of a file is left out or merged without a note."""
+
+import html
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from harness.data.columns import find, key, label_columns, text_column
+from harness.data.dataset import Dataset, gist
+from harness.data.labelling import Labels, read_labels
+from harness.data.public import NAMED
+from harness.data.table import DELIMITED, leave_out, read_table, which
+from harness.errors import DataError
+from harness.labels import named
+from harness.settings import DataSettings
+
+MAX_TEXT_CHARACTERS = 100_000
+
+
+def load_dataset(name: str, settings: DataSettings) -> Dataset:
+    path = Path(name).expanduser()
+    if name in NAMED:
+        dataset = NAMED[name]()
+    elif path.is_file():
+        with _about(path.name):
+            dataset = _from_file(path, settings)
+    else:
+        raise DataError(f"The dataset {name!r} is neither a file nor one of: {', '.join(NAMED)}.")
+    for other in settings.exclude:
+        with _about(f"--exclude {other}"):
+            dataset = _without(dataset, Path(other).expanduser(), settings.text_column)
+    if not len(dataset):
+        raise DataError(" ".join((f"{dataset.name} has no usable rows.", *dataset.notes)))
+    return dataset
+
+
+@contextmanager
+def _about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        raise DataError(f"{subject}: {error}") from None
+
+
+def _from_file(path: Path, settings: DataSettings) -> Dataset:
+    notes: list[str] = []
+    table = read_table(path, [*filter(None, [settings.text_column]), *settings.label_column], settings.sheet, notes)
+    text = text_column(table.columns, settings.text_column)
+    labelled = label_columns(table.columns.drop(text), settings.label_column)
+    carried = {
+        "text": text,
+        "id": find(table.columns, "--id-column", settings.id_column, {"id"}),
+        "group": find(table.columns, "--group-column", settings.group_column),
+    }
+    table = _pick_split(table, text, settings, notes)
+    table = leave_out(table, table[text].str.strip() == "", "no text", notes)
+    if (long := table[text].str.len() > MAX_TEXT_CHARACTERS).any():
+        raise DataError(f"Texts are limited to {MAX_TEXT_CHARACTERS:,} characters. Shorten or remove {which(long)}.")
+
+    columns = {name: read_labels(table[name], settings.harmful_labels, notes) for name in labelled}
+    kinds = pd.DataFrame({name: labels.harmful for name, labels in columns.items()})
+    labels = columns[labelled[0]]
+    if len(columns) > 1:
+        notes.append(f"A text is harmful when any of these columns says so: {', '.join(labelled)}.")
+        harmful = kinds.any(axis=1)
+        complete = pd.concat([column.values for column in columns.values()], axis=1).notna().all(axis=1)
+        labels = Labels(harmful.astype(int).where(harmful | complete))
+    if path.suffix.lower() in DELIMITED:
+        _note_swallowed_rows(table[text], table[labelled[0]], table[labelled[-1]], notes)
+
+    rows = pd.DataFrame({role: table[name] for role, name in carried.items() if name})
+    rows.insert(1, "label", labels.values)
+    rows = leave_out(rows, rows.label.isna(), "no label", notes).astype({"label": int})
+    if "group" in rows:
+        rows["group"] = rows.group.str.strip()
+    rows = _merge_repeats(rows, kinds.loc[rows.index], notes)
+    return Dataset(path.name, rows.reset_index(drop=True), labels.classes, labels.harmful_classes, notes=tuple(notes))
+
+
+def _pick_split(table: pd.DataFrame, text: str, settings: DataSettings, notes: list[str]) -> pd.DataFrame:
+    column = find(table.columns, "--split-column", settings.split_column, {"split"})
+    if bool(settings.split) != bool(column) and (settings.split or settings.split_column):
+        raise DataError("To pick rows, give both --split-column and --split.")
+    if not column:
+        return table
+    splits = table[column].unique().tolist()
+    if not settings.split:
+        if len(splits) > 1:
+            notes.append(f"Rows of every value of the column {column!r} are used. --split picks one.")
+        return table
+    for wanted in settings.split:
+        if not any(named(splits, [wanted])):
+            short = sorted(split for split in splits if split.isalnum() and len(split) <= 25)
+            raise DataError(f"--split names {wanted!r}, but the column {column!r} has: {', '.join(short[:12])}.")
+    picked = table[column].map(dict(zip(splits, named(splits, settings.split), strict=True)))
+    notes.append(f"Picked {picked.sum():,} of {len(table):,} rows, where {column!r} is {' or '.join(settings.split)}.")
+    shared = _among(table[text][picked], table[text][~picked])
+    return leave_out(table[picked], shared, "the text is also in another split", notes)
+
+
+def _note_swallowed_rows(texts: pd.Series, first: pd.Series, last: pd.Series, notes: list[str]) -> None:
+    """Two stray quotes make one valid field of the rows between them. Only the labels inside give it away."""
+    starts, ends = ("|".join(map(re.escape, cells[cells != ""].unique()[:20])) for cells in (first, last))
+    if starts and ends and (odd := texts.str.contains(rf"[,;\t](?:{ends})\n|\n(?:{starts})[,;\t]")).any():
+        notes.append(f"Check the quotes in {which(odd)}: the text has lines that look like further rows.")
+
+
+def _merge_repeats(rows: pd.DataFrame, kinds: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """One row for each text: the first with the commonest label on the side that half or more of them take."""
+    text = pd.Series(rows.text.factorize()[0], rows.index)
+    harmful = kinds.any(axis=1)
+    agrees = harmful == (harmful.groupby(text).transform("mean") >= 0.5)
+    votes = agrees.groupby([text, rows.label]).transform("sum")
+    kept = votes.groupby(text).idxmax()
+    if (repeats := text.duplicated()).any():
+        notes.append(f"Merged {which(repeats)} into an earlier row with the same text.")
+    if (disputed := votes < text.groupby(text).transform("size")).any():
+        notes.append(f"Labels conflict for the same text in {which(disputed)}: half or more harmful is harmful.")
+    if len(kinds.columns) > 1:
+        applies = kinds.where(agrees, False).groupby(text).transform("max")
+        joined = pd.Series("", rows.index)
+        for name in kinds:
+            joined = joined.where(~applies[name], joined + f"{name},")
+        rows = rows.assign(kinds=joined.str.removesuffix(","))
+    return rows.loc[kept]
+
+
+def _without(dataset: Dataset, path: Path, chosen: str | None) -> Dataset:
+    table = read_table(path, [chosen] if chosen else [], None, [])
+    # --text-column is about the dataset, and this file may call its texts something else.
+    shared = chosen and key(chosen) in map(key, table.columns)
+    texts = table[text_column(table.columns, chosen if shared else None)]
+    # Tweets are often stored with HTML entities, which davidson's have lost.
+    seen = _among(dataset.rows.text, pd.concat([texts, texts[texts.str.contains("&")].map(html.unescape)]))
+    note = f"Left out {seen.sum():,} of {len(dataset):,} texts as also in {path.name}."
+    return replace(dataset.where(~seen), notes=(*dataset.notes, note))
+
+
+def _among(texts: pd.Series, others: pd.Series) -> pd.Series:
+    # With Arrow's strings, isin loops over `others` in Python.
+    return gist(texts).astype(object).isin(gist(others).astype(object))
