@@ -8,6 +8,7 @@ from harness.labels import fold, polarity
 TEXT = {"text", "comment", "tweet", "message", "post", "content", "body", "sentence", "utterance", "testcase"}
 TEXT |= {name + ending for name in TEXT for ending in ("s", "text")}
 LABEL = {"label", "labels", "class", "target", "gold", "goldlabel", "labelgold", "groundtruth", "y"}
+NAMED_BY_OPTION = 3  # a header's rank for each column that an option names: more than usual names can earn
 
 
 def key(name: str) -> str:
@@ -50,7 +51,8 @@ def header_rank(cells: Iterable[str], chosen: Collection[str]) -> tuple[int, boo
     """How much a row looks like the header. A title may be "Comments" too, but it stands alone."""
     names = [key(cell) for cell in cells if cell.strip()]
     has_text, has_labels = not TEXT.isdisjoint(names), any(map(_names_labels, names))
-    return 4 * len({key(name) for name in chosen} & {*names}) + 2 * has_text + (has_text and has_labels), len(names) > 1
+    by_option = len({key(name) for name in chosen}.intersection(names))
+    return NAMED_BY_OPTION * by_option + has_text + (has_text and has_labels), len(names) > 1
 
 
 def _names_labels(name: str) -> bool:

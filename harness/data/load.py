@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from harness.data.columns import find, key, label_columns, text_column
+from harness.data.columns import LABEL, find, key, label_columns, text_column
 from harness.data.dataset import Dataset, gist
 from harness.data.labelling import Labels, read_labels
 from harness.data.public import NAMED
@@ -25,6 +25,8 @@ def load_dataset(name: str, settings: DataSettings) -> Dataset:
     path = Path(name).expanduser()
     if name in NAMED:
         dataset = NAMED[name]()
+        if settings.split:
+            dataset = replace(dataset, notes=(*dataset.notes, f"--split picks rows of a file, not of {name}."))
     elif path.is_file():
         with _about(path.name):
             dataset = _from_file(path, settings)
@@ -69,6 +71,8 @@ def _from_file(path: Path, settings: DataSettings) -> Dataset:
         harmful = kinds.any(axis=1)
         complete = pd.concat([column.values for column in columns.values()], axis=1).notna().all(axis=1)
         labels = Labels(harmful.astype(int).where(harmful | complete))
+    if not settings.label_column and key(labelled[0]) not in LABEL:
+        _note_unused_flags(table.drop(columns=[*labelled, *filter(None, carried.values())]), notes)
     if path.suffix.lower() in DELIMITED:
         _note_swallowed_rows(table[text], table[labelled[0]], table[labelled[-1]], notes)
 
@@ -100,6 +104,13 @@ def _pick_split(table: pd.DataFrame, text: str, settings: DataSettings, notes: l
     notes.append(f"Picked {picked.sum():,} of {len(table):,} rows, where {column!r} is {' or '.join(settings.split)}.")
     shared = _among(table[text][picked], table[text][~picked])
     return leave_out(table[picked], shared, "the text is also in another split", notes)
+
+
+def _note_unused_flags(others: pd.DataFrame, notes: list[str]) -> None:
+    """A kind of harm with an unusual name would pass as benign."""
+    flags = ("", "0", "1", "0.0", "1.0", "false", "true", "no", "yes")
+    if unused := [name for name, cells in others.items() if cells.str.lower().isin(flags).all() and cells.any()]:
+        notes.append(f"These yes-or-no columns were not read as labels: {', '.join(unused)}. See --label-column.")
 
 
 def _note_swallowed_rows(texts: pd.Series, first: pd.Series, last: pd.Series, notes: list[str]) -> None:

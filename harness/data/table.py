@@ -3,14 +3,14 @@
 import csv
 import json
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from python_calamine import CalamineError
 
-from harness.data.columns import header_rank
+from harness.data.columns import NAMED_BY_OPTION, header_rank
 from harness.errors import DataError
 from harness.labels import fold
 
@@ -67,7 +67,10 @@ def _strings(table: pd.DataFrame) -> pd.DataFrame:
 
 def _frame(rows: Iterator[Any]) -> pd.DataFrame:
     # In batches, since Python's strings take several times the memory of Arrow's.
-    batches = [pd.DataFrame(batch, dtype="str") for batch in iter(lambda: list(islice(rows, 20_000)), [])]
+    batches = []
+    while batch := list(islice(rows, 20_000)):
+        cells = batch if isinstance(batch[0], dict) else dict(enumerate(zip_longest(*batch)))
+        batches.append(pd.DataFrame(cells, index=range(len(batch)), dtype="str"))
     return _strings(pd.concat(batches) if batches else pd.DataFrame())
 
 
@@ -119,7 +122,8 @@ def _delimited(path: Path, chosen: Collection[str], notes: list[str]) -> pd.Data
 def _sheet(path: Path, chosen: Collection[str], sheet: str | None, notes: list[str]) -> pd.DataFrame:
     with pd.ExcelFile(path, engine="calamine") as book:
         names = [name for name in book.sheet_names if not sheet or fold(name) == fold(sheet)]
-        grids = {name: _strings(book.parse(name, header=None, dtype=object, na_filter=False)) for name in names}
+        options = {"header": None, "dtype": object, "na_filter": False}
+        grids = {name: _strings(pd.read_excel(book, name, **options)) for name in names}
         if len(names) > 1:
             names = [name for name in names if max(_ranks(grids[name], chosen), default=(0,))[0]]
         if len(names) != 1:
@@ -138,6 +142,10 @@ def _below_header(grid: pd.DataFrame, chosen: Collection[str], notes: list[str],
         return grid
     ranks = _ranks(grid, chosen)
     at = ranks.index(max(ranks)) + 1
+    if ranks[at - 1][0] < NAMED_BY_OPTION:
+        # Data such as "comment,hello,toxic" looks like a header too. A row above it that is as full is no title.
+        filled = (grid.head(at) != "").sum(axis=1)
+        at = min(filled.index[filled >= max(3, filled[at])], default=at)
     header = grid.loc[at]
     names = header.str.strip()[lambda cells: cells != ""]
     table = leave_out(grid, grid.index.to_series() < at, "above the header", notes).drop(index=at)
