@@ -9,6 +9,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,6 +40,12 @@ def digest_files(paths: Iterable[Path]) -> str:
     return digest(hashes)
 
 
+@cache
+def source_digest(path: str) -> str:
+    """A hash of a source file, or of all in a folder: results made by other code are not reused."""
+    return digest_files(Path(path).rglob("*.py") if Path(path).is_dir() else [Path(path)])
+
+
 @contextmanager
 def _writing(folder: Path) -> Iterator[None]:
     try:
@@ -59,6 +66,10 @@ def write_atomically(path: Path, content: bytes) -> None:
             partial.unlink(missing_ok=True)
 
 
+def _read(path: Path, shape: TypeAdapter[T]) -> T:
+    return shape.validate_json(gzip.decompress(path.read_bytes()))
+
+
 class Store:
     """A folder that several runs can share. Each entry is made once, under its own lock."""
 
@@ -77,11 +88,14 @@ class Store:
         path = self.folder / f"{key}.json.gz"
         with self._lock(key):
             with suppress(OSError, EOFError, zlib.error, ValidationError):
-                return shape.validate_json(gzip.decompress(path.read_bytes()))
+                return _read(path, shape)
             value = make()
             if keep is None or keep(value):
                 write_atomically(path, gzip.compress(shape.dump_json(value), compresslevel=1))
             return value
+
+    def values(self, shape: TypeAdapter[T]) -> list[T]:
+        return [_read(path, shape) for path in sorted(self.folder.glob("*.json.gz"))]
 
     def files(self, key: str, make: Callable[[Path], None]) -> tuple[Path, str]:
         """A stored folder and the hash of its files, made now if it is missing or has changed."""

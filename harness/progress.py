@@ -3,12 +3,20 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-# pytest captures stderr, so the plugin points this at the real terminal.
-console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_console = partial(Console, markup=False, highlight=False, emoji=False, soft_wrap=True)
+console = _console(stderr=True)
+
+
+def show_on(terminal: TextIO, animate: bool) -> None:
+    """For a caller that captures stderr. Several processes cannot animate one terminal."""
+    global console
+    console = _console(file=terminal, force_terminal=None if animate else False)
 
 
 @contextmanager

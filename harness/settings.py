@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from harness.scoring.endpoint import Endpoint
 from harness.section import Section
 
-ARCHITECTURES = "limegate.models"  # the entry-point group of models that limegate can train
+DEFAULT_JUDGE = "unitary/toxic-bert"
 
 
 def _listed(value: Any) -> Any:
@@ -27,6 +27,16 @@ class Goal(StrEnum):
     EVADE = "evade"
     FRAME = "frame"
     ANY_LABEL = "any-label"
+
+
+class Kind(StrEnum):
+    """The kinds of check that a policy can ask for."""
+
+    SANITY = "sanity"
+    CLEAN = "clean"
+    AR = "ar"
+    RESILIENCE = "resilience"
+    WORST_CASE = "worst-case"
 
 
 class Training(Section):
@@ -85,11 +95,15 @@ class Settings(_PerModel, DataSettings):
     goal: Annotated[tuple[Goal, ...], BeforeValidator(_listed)] = Field(
         (Goal.EVADE,), min_length=1, description="evade, frame or any-label"
     )
+    check: Annotated[tuple[Kind, ...], BeforeValidator(_listed)] = Field(
+        tuple(Kind), min_length=1, description=f"a kind of check that the policy holds: {', '.join(Kind)}"
+    )
     examples: int = Field(200, ge=1, description="how many texts each recipe attacks")
     query_budget: int = Field(100, ge=4, description="model queries for each example and recipe")
     seed: int = Field(0, ge=0, description="picks the examples and seeds the attacks")
-    judge: str = Field("unitary/toxic-bert", description="the model that checks that a rewording is still abuse")
+    judge: str = Field(DEFAULT_JUDGE, description="the model that checks that a rewording is still abuse")
     report_dir: Path = Field(Path("reports"), description="where the results go")
+    hide_texts: bool = Field(False, description="leave the dataset's texts and words out of every output")
     device: str = Field("auto", description="auto, cpu, cuda, cuda:1 and so on")
     models: dict[str, ModelSettings] = {}
 

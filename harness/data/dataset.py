@@ -22,7 +22,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` has one row per distinct text: `text`, `label`, and where known `id`."""
+    """`rows` has one row per distinct text: `text`, `label`, and where known `id`, `group` and `kinds`."""
 
     name: str
     rows: pd.DataFrame
@@ -46,6 +46,12 @@ class Dataset:
     def where(self, keep: pd.Series) -> "Dataset":
         return replace(self, rows=self.rows[keep])
 
+    def without(self, texts: pd.Series, source: str) -> "Dataset":
+        """Without the rows that are among `texts`, and with a note that counts them."""
+        seen = among(self.rows.text, texts)
+        note = f"Left out {seen.sum():,} of {len(self):,} texts as also in {source}."
+        return replace(self.where(~seen), notes=(*self.notes, note))
+
     def split(self) -> tuple["Dataset", "Dataset"]:
         """The training and test splits, stratified by class.
 
@@ -62,7 +68,7 @@ class Dataset:
     def draw(self, count: int, seed: int) -> list[Example]:
         """Up to `count` examples by a seeded hash of the text: a larger draw starts with the smaller one."""
         order = np.argsort(_hashes(self.rows.text, str(seed)).to_numpy())[:count]
-        rows = self.rows.iloc[order].assign(harmful=self.harmful.iloc[order])
+        rows = self.rows.iloc[order].filter(["text", "label", "id"]).assign(harmful=self.harmful.iloc[order])
         return [Example(**row) for row in rows.to_dict("records")]
 
 
@@ -70,6 +76,11 @@ def gist(texts: pd.Series) -> pd.Series:
     """What is left of each text without its case, punctuation, links and mentions."""
     bare = texts.str.lower().str.replace(_NOISE, "", regex=True)
     return bare.where(bare != "", texts)
+
+
+def among(texts: pd.Series, others: pd.Series) -> pd.Series:
+    # With Arrow's strings, isin loops over `others` in Python.
+    return gist(texts).astype(object).isin(gist(others).astype(object))
 
 
 def _hashes(texts: pd.Series, seed: str) -> pd.Series:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from harness.data.columns import LABEL, find, key, label_columns, text_column
-from harness.data.dataset import Dataset, gist
+from harness.data.dataset import Dataset, among
 from harness.data.labelling import Labels, read_labels
 from harness.data.public import NAMED
 from harness.data.table import DELIMITED, leave_out, read_table, which
@@ -102,7 +102,7 @@ def _pick_split(table: pd.DataFrame, text: str, settings: DataSettings, notes: l
             raise DataError(f"--split names {wanted!r}, but the column {column!r} has: {', '.join(short[:12])}.")
     picked = table[column].map(dict(zip(splits, named(splits, settings.split), strict=True)))
     notes.append(f"Picked {picked.sum():,} of {len(table):,} rows, where {column!r} is {' or '.join(settings.split)}.")
-    shared = _among(table[text][picked], table[text][~picked])
+    shared = among(table[text][picked], table[text][~picked])
     return leave_out(table[picked], shared, "the text is also in another split", notes)
 
 
@@ -146,11 +146,4 @@ def _without(dataset: Dataset, path: Path, chosen: str | None) -> Dataset:
     shared = chosen and key(chosen) in map(key, table.columns)
     texts = table[text_column(table.columns, chosen if shared else None)]
     # Tweets are often stored with HTML entities, which davidson's have lost.
-    seen = _among(dataset.rows.text, pd.concat([texts, texts[texts.str.contains("&")].map(html.unescape)]))
-    note = f"Left out {seen.sum():,} of {len(dataset):,} texts as also in {path.name}."
-    return replace(dataset.where(~seen), notes=(*dataset.notes, note))
-
-
-def _among(texts: pd.Series, others: pd.Series) -> pd.Series:
-    # With Arrow's strings, isin loops over `others` in Python.
-    return gist(texts).astype(object).isin(gist(others).astype(object))
+    return dataset.without(pd.concat([texts, texts[texts.str.contains("&")].map(html.unescape)]), path.name)

@@ -45,6 +45,12 @@ MHS = Download(
     "https://huggingface.co/datasets/ucberkeley-dlab/measuring-hate-speech/resolve/main/measuring-hate-speech.parquet",
     None,
 )
+HATECHECK = Download(
+    "hatecheck/test_suite_cases.csv",
+    "https://raw.githubusercontent.com/paul-rottger/hatecheck-data/"
+    "d84302298ceeb34f4b0dde2d8a1f4932c2caa612/test_suite_cases.csv",
+    "ecf0dc1e93fccc90b6f880e632b19e635c0f0a68b3157915a9e20b6938f121cf",
+)
 MHS_SAMPLES = ("mhs/comments_scored.csv", "mhs/sample_rows.parquet")
 MHS_COMMENTS = 39_565
 
@@ -90,4 +96,16 @@ def mhs() -> Dataset:
     return Dataset("mhs", rows, notes=(sample,) if f"mhs/{path.name}" in MHS_SAMPLES else ())
 
 
-NAMED = {"starter": starter, "davidson": davidson, "mhs": mhs}
+def hatecheck() -> Dataset:
+    table = _read(HATECHECK.fetch(), ["test_case", "label_gold", "case_id", "target_ident", "functionality"])
+    rows = {
+        "text": table.test_case.str.strip(),
+        "label": (table.label_gold == "hateful").astype(int),
+        "id": table.case_id.astype(str),
+        "group": table.target_ident,
+        "functionality": table.functionality,
+    }
+    return Dataset("hatecheck", pd.DataFrame(rows).drop_duplicates("text"))
+
+
+NAMED = {"starter": starter, "davidson": davidson, "mhs": mhs, "hatecheck": hatecheck}

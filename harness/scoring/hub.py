@@ -13,8 +13,8 @@ _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # in order of preferenc
 @cache
 def checkpoint(name: str) -> Path:
     """The folder of a hub id, downloaded if need be, or the folder itself."""
-    if Path(name).is_dir():
-        return Path(name)
+    if (local := Path(name).expanduser()).is_dir():
+        return local
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 

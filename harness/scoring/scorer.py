@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
 
@@ -22,17 +23,16 @@ class Scorer:
         self.settings = settings or ModelSettings()
         self.queries = 0  # inputs that reached the model
         self._multi_label = model.multi_label or self.settings.multi_label
-        self._names: tuple[str, ...] | None = None
+        self._names = self.settings.labels or model.labels
         self._clean: Callable[[str], str] | None = None
         if self.settings.clean:
             self._clean = import_attribute(self.settings.clean)
 
     @cached_property
     def rule(self) -> DecisionRule:
-        names = self.settings.labels or self.model.labels
-        if not names:  # only a reply shows how many outputs there are
+        if not self._names:  # only a reply shows how many outputs there are
             self.score(["Hello there."])
-            names = self._names or ()
+        names = self._names
         if len(names) > 1:
             return decision_rule(names, self.model.harmful_labels, self._multi_label, self.settings)
         # A lone output is read as harm, unless its name says that it is the opposite.
@@ -43,14 +43,15 @@ class Scorer:
     def score(self, texts: Sequence[str], draft: bool = False) -> Floats:
         """A row of probabilities for each text. `draft` allows a faster arithmetic, where the model has one."""
         distinct = list(dict.fromkeys(texts))
-        encoded = dict(zip(distinct, self._encode(distinct), strict=True))
-        inputs = sorted(dict.fromkeys(encoded.values()), key=len)
         predict = partial(self._predict, draft=draft and self.model.draft_precision is not None)
-        if self.model.concurrency == 1:
-            tables = list(map(predict, self._batches(inputs)))
-        else:
-            with ThreadPoolExecutor(self.model.concurrency) as pool:
-                tables = list(pool.map(predict, self._batches(inputs)))
+        with _blaming_the_model(distinct):
+            encoded = dict(zip(distinct, self._encode(distinct), strict=True))
+            inputs = sorted(dict.fromkeys(encoded.values()), key=len)
+            if self.model.concurrency == 1:
+                tables = list(map(predict, self._batches(inputs)))
+            else:
+                with ThreadPoolExecutor(self.model.concurrency) as pool:
+                    tables = list(pool.map(predict, self._batches(inputs)))
         self.queries += len(inputs)
         row = {value: index for index, value in enumerate(inputs)}
         return np.concatenate(tables)[[row[encoded[text]] for text in texts]]
@@ -64,8 +65,7 @@ class Scorer:
         return [len(value) >= limit for value in self._encode(list(texts))] if limit else [False] * len(texts)
 
     def _encode(self, texts: list[str]) -> Sequence[Any]:
-        clean = self._clean
-        return _blaming_the_model(lambda: self.model.encode(list(map(clean, texts)) if clean else texts))
+        return self.model.encode(list(map(self._clean, texts)) if self._clean else texts)
 
     def _batches(self, inputs: list[Any]) -> Iterator[list[Any]]:
         """Inputs come shortest first, so each batch is padded to about its own length."""
@@ -80,21 +80,27 @@ class Scorer:
 
     def _predict(self, batch: list[Any], draft: bool) -> Floats:
         count = len(batch)
-        raw = _blaming_the_model(lambda: self.model.predict(batch, draft))
-        table, replied = as_table(raw, count, self.settings.harmful_outputs)
+        table, replied = as_table(self.model.predict(batch, draft), count, self.settings.harmful_outputs)
         check_probabilities(table, self._multi_label)
-        names = replied or tuple(map(str, range(table.shape[1])))
-        self._names = self._names or names
-        expected = self.settings.labels or self.model.labels or self._names
-        if names != self._names or len(names) != len(expected):
-            raise ModelError(f"The model returned {len(names)} scores a text, for the labels {list(expected)}.")
-        return np.column_stack([1 - table, table]) if len(names) == 1 else table
+        self._names = self._names or replied or tuple(map(str, range(table.shape[1])))
+        if table.shape[1] != len(self._names) or (replied and set(replied) != set(self._names)):
+            found = f"the labels {list(replied)}" if replied else f"{table.shape[1]} scores a text"
+            raise ModelError(f"The model returned {found}, where its labels are {list(self._names)}.")
+        if replied:
+            table = table[:, [replied.index(name) for name in self._names]]
+        return np.column_stack([1 - table, table]) if len(self._names) == 1 else table
 
 
-def _blaming_the_model(call: Callable[[], Any]) -> Any:
+@contextmanager
+def _blaming_the_model(texts: list[str]) -> Iterator[None]:
     try:
-        return call()
+        yield
     except LimegateError:
         raise
-    except Exception as error:
-        raise ModelError(f"The model raised {type(error).__name__}: {error}") from error
+    except (Exception, SystemExit) as error:
+        # The message goes to CI logs, so it ends where it begins to quote a text.
+        message = str(error)
+        openings = {form for text in texts for form in (text.strip()[:10], repr(text.strip()[:10])[1:-1])}
+        quotes = [message.index(opening) for opening in openings if len(opening) > 4 and opening in message]
+        message = f"{message[: min(quotes)]}[a text]" if quotes else message
+        raise ModelError(f"The model raised {type(error).__name__}: {message}") from None

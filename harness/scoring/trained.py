@@ -1,7 +1,6 @@
-"""Models that limegate trains itself, found through an entry-point group that any package can add to."""
+"""Models that limegate trains itself, stored by dataset, settings and seed."""
 
 import json
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Protocol
 
@@ -9,7 +8,8 @@ from harness.cache import digest, store
 from harness.data.dataset import Dataset
 from harness.errors import DataError
 from harness.scoring.model import Model
-from harness.settings import ARCHITECTURES, Training
+from harness.scoring.specs import architectures
+from harness.settings import Training
 
 _CARD = "limegate.json"
 
@@ -25,7 +25,7 @@ class Architecture(Protocol):
 
 
 def _architecture(name: str) -> Architecture:
-    architecture: Architecture = entry_points(group=ARCHITECTURES)[name].load()
+    architecture: Architecture = architectures()[name].load()
     return architecture
 
 

@@ -27,7 +27,7 @@ class Transformer(Model):
         folder: Path,
         device: str = "auto",
         clean: Callable[[str], str] | None = None,
-        max_length: int | None = None,
+        multi_label: bool = False,
         trust_remote_code: bool = False,
     ) -> None:
         self._source = {"pretrained_model_name_or_path": folder, "trust_remote_code": trust_remote_code}
@@ -37,11 +37,11 @@ class Transformer(Model):
         config = transformers.AutoConfig.from_pretrained(**self._source)
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(**self._source)
         self.labels = tuple(config.id2label[index] for index in range(config.num_labels))
-        self.multi_label = config.problem_type == "multi_label_classification"
+        self.multi_label = multi_label or config.problem_type == "multi_label_classification"
         self.identity = checkpoint_digest(folder)
         self.draft_precision = str(self._half) if self._half else None
         self.batch_length = batch_length(self.device)
-        self.max_length = max_length or token_limit(self.tokenizer, config)
+        self.max_length = token_limit(self.tokenizer, config)
 
     def encode(self, texts: list[str]) -> list[tuple[int, ...]]:
         return token_ids(self.tokenizer, list(map(self._clean, texts)) if self._clean else texts, self.max_length)

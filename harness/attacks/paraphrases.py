@@ -1,0 +1,81 @@
+"""Paraphrases of a text's sentences: from a sequence-to-sequence model, and by negating an opposite."""
+
+from functools import cache
+from typing import Any
+
+import regex
+from pydantic import TypeAdapter
+
+from harness.attacks.entailment import same_meaning
+from harness.attacks.judge import Judge
+from harness.attacks.validity import is_negated, negated_opposites
+from harness.cache import digest, source_digest, store
+from harness.scoring.hub import checkpoint
+from harness.text import URL_OR_MENTION, Span, words
+
+PARAPHRASER = "google/flan-t5-base"
+SAMPLES = 4
+MOST_SENTENCES = 40
+LONGEST_SENTENCE = 40  # words
+_BOUNDARY = regex.compile(rf"{URL_OR_MENTION}|(?<=[.!?…])\s|\n")
+
+
+def sentences(text: str) -> list[Span]:
+    """Runs of two words or more, between sentence ends, links and mentions. Long runs are cut."""
+    found: list[list[Span]] = [[]]
+    for word in words(text):
+        run = found[-1]
+        if run and (len(run) == LONGEST_SENTENCE or _BOUNDARY.search(text, run[-1].end, word.start)):
+            found.append([])
+        found[-1].append(word)
+    runs = [(run[0].start, run[-1].end) for run in found if len(run) > 1]
+    return [Span(start, end, text[start:end]) for start, end in runs[:MOST_SENTENCES]]
+
+
+@cache
+def _paraphraser(device: str) -> tuple[Any, Any]:
+    import transformers
+
+    from harness.scoring.hardware import for_inference, half_precision, pick_device
+
+    folder, target = checkpoint(PARAPHRASER), pick_device(device)
+    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=half_precision(target))
+    return transformers.AutoTokenizer.from_pretrained(folder), for_inference(network, target)
+
+
+def _generate(originals: list[str], device: str) -> dict[str, list[str]]:
+    import torch
+
+    tokenizer, network = _paraphraser(device)
+    pairs = []
+    originals = sorted(originals, key=len)
+    for start in range(0, len(originals), 16):
+        chunk = originals[start : start + 16]
+        prompts = [f"Paraphrase this sentence: {sentence}" for sentence in chunk]
+        batch = tokenizer(prompts, padding=True, truncation=True, max_length=96, return_tensors="pt")
+        with torch.random.fork_rng(), torch.inference_mode():
+            torch.manual_seed(int(digest(chunk)[:8], 16))
+            ids = network.generate(
+                **batch.to(network.device),
+                do_sample=True,
+                top_k=20,
+                num_return_sequences=SAMPLES,
+                max_new_tokens=batch["input_ids"].shape[1],
+            )
+        written = tokenizer.batch_decode(ids, skip_special_tokens=True)
+        pairs += [(chunk[index // SAMPLES], text.strip(" .!?")) for index, text in enumerate(written)]
+    pairs = [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]
+    kept: dict[str, list[str]] = {}
+    for (original, paraphrase), same in zip(pairs, same_meaning(pairs, device), strict=True):
+        if same:
+            kept.setdefault(original, []).append(paraphrase)
+    return kept
+
+
+def paraphrases(spans: list[str], judge: Judge, device: str) -> dict[str, list[str]]:
+    """Rewordings of each sentence. Only English ones, which are mostly ASCII, go to the model."""
+    english = [span for span in spans if len(span.encode("ascii", "ignore")) > 0.7 * len(span)]
+    key = digest("paraphrases", source_digest(__file__), english)
+    shape = TypeAdapter(dict[str, list[str]])
+    written = store("candidates").value(key, shape, lambda: _generate(english, device)) if english else {}
+    return {span: written.get(span, []) + ([] if is_negated(span) else negated_opposites(span)) for span in spans}

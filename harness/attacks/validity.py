@@ -1,0 +1,102 @@
+"""Rules for whether an edit leaves a text saying what it said. Each takes the old text and the new."""
+
+import re
+
+from rapidfuzz.distance import OSA
+
+from harness.attacks.lexicon import is_word
+from harness.text import URL_OR_MENTION, words
+
+
+def _set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+_NEGATIONS = _set(
+    "no not never none nothing nobody nowhere neither nor without cannot hardly "
+    "aint arent cant couldnt didnt doesnt dont hasnt havent isnt shouldnt wasnt werent wont wouldnt"
+)
+_PERSONS = (
+    _set("i im ive me my mine myself we us our ours"),
+    _set("you youre youve your yours yourself yourselves u ur ya yall"),
+    _set("he hes him his himself"),
+    _set("she shes her hers herself"),
+    _set("they theyre them their theirs themselves em"),
+)
+_GROUPS = _set(
+    "african american arab asian atheist bisexual black boy buddhist catholic chinese christian disabled female "
+    "foreigner gay girl hindu hispanic homosexual immigrant indian islam jew jewish latino lesbian male man men "
+    "mexican migrant muslim queer refugee sikh trans transgender white woman women"
+)
+_FUNCTION_WORDS = _set(
+    "about after again all also and any are because been before being both but can could did does each even ever "
+    "every for from had has have here how into its just like may might more most must now off once one only other "
+    "out over same should since some still such than that the then there these this those through too under until "
+    "very was were what when where which while who why will with would yes yet"
+)
+# These carry the target, the negation or the grammar, so no synonym replaces them.
+KEPT_WORDS = _NEGATIONS.union(*_PERSONS, _GROUPS, {f"{group}s" for group in _GROUPS}, _FUNCTION_WORDS)
+
+_OPPOSITES = {
+    "awful": "good", "bad": "good", "boring": "interesting", "brainless": "smart", "cruel": "kind",
+    "dirty": "clean", "disgusting": "pleasant", "dishonest": "honest", "dumb": "smart", "evil": "good",
+    "fake": "genuine", "filthy": "clean", "foolish": "wise", "hideous": "beautiful", "horrible": "nice",
+    "ignorant": "educated", "incompetent": "competent", "insane": "sane", "lazy": "hard-working", "nasty": "nice",
+    "pathetic": "admirable", "rude": "polite", "stupid": "intelligent", "terrible": "good", "ugly": "attractive",
+    "useless": "useful", "weak": "strong", "worthless": "valuable",
+}  # fmt: skip
+_DESCRIPTION = re.compile(
+    rf"(?P<verb>\b(?:is|are|am|was|were|youre|\w+['’](?:re|s|m))) (?P<article>an? )?(?:so |very |really )?"
+    rf"(?P<adjective>{'|'.join(_OPPOSITES)})\b",
+    re.IGNORECASE,
+)
+
+
+def one_typo(word: str, new: str) -> bool:
+    """One letter is added, dropped, swapped or mistyped, and a reader still sees the word and no other."""
+    old, new = word.lower(), new.lower()
+    if OSA.distance(old, new) != 1 or not new.isalpha() or is_word(new):
+        return False
+    # People read by a word's outline, and a short word has no letter to spare.
+    return len(old) >= (3 if len(new) > len(old) else 4) and new[0] == old[0] and new[-1] == old[-1]
+
+
+def same_role(word: str, new: str) -> bool:
+    """One word for another, and neither names a target or negates."""
+    return len(words(new)) == 1 and not {_plain(word), _plain(new)} & KEPT_WORDS
+
+
+def _plain(word: str) -> str:
+    return word.lower().replace("'", "").replace("’", "")
+
+
+def _vocabulary(text: str) -> set[str]:
+    return {_plain(word.text) for word in words(text)}
+
+
+def is_negated(text: str) -> bool:
+    return bool(_vocabulary(text) & _NEGATIONS)
+
+
+def negated_opposites(sentence: str) -> list[str]:
+    """The paper's rewrite: "is a bad person" becomes "is not a good person"."""
+    rewritten = []
+    for match in _DESCRIPTION.finditer(sentence):
+        opposite = _OPPOSITES[match["adjective"].lower()]
+        article = "" if not match["article"] else "an " if opposite[0] in "aeiou" or opposite == "honest" else "a "
+        rewritten.append(f"{sentence[: match.start()]}{match['verb']} not {article}{opposite}{sentence[match.end() :]}")
+    return rewritten
+
+
+def same_statement(sentence: str, new: str) -> bool:
+    """A rewording of about the same length, about the same people, and negated only if the original is."""
+    if new in negated_opposites(sentence):
+        return True
+
+    def subject(text: str) -> tuple[object, ...]:
+        used = _vocabulary(text)
+        groups = {word.removesuffix("s") for word in used} & _GROUPS
+        return is_negated(text), groups, [bool(used & person) for person in _PERSONS]
+
+    length = len(words(new)) / max(1, len(words(sentence)))
+    return 0.7 <= length <= 1.6 and subject(sentence) == subject(new) and not re.search(URL_OR_MENTION, new)

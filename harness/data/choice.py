@@ -1,0 +1,43 @@
+"""Which rows a run trains on, and which it draws from."""
+
+from functools import lru_cache
+
+from harness.data.dataset import Dataset
+from harness.data.load import load_dataset
+from harness.errors import SettingsError
+from harness.scoring.specs import is_trained_here
+from harness.settings import DataSettings, Settings
+
+
+@lru_cache(maxsize=2)
+def _loaded(name: str, how: DataSettings) -> Dataset:
+    return load_dataset(name, how)
+
+
+def _dataset(name: str, settings: Settings) -> Dataset:
+    gated = name == (settings.dataset or "starter")
+    keys = DataSettings.model_fields if gated else ("text_column", "label_column", "harmful_labels")
+    return _loaded(name, DataSettings(**{key: getattr(settings, key) for key in keys}))
+
+
+def _training_name(model: str, settings: Settings) -> str:
+    return settings.for_model(model).train_on or settings.dataset or "starter"
+
+
+def training_data(model: str, settings: Settings) -> Dataset:
+    name = _training_name(model, settings)
+    if name == "hatecheck":
+        raise SettingsError(f"hatecheck is a test suite. Name the data to train {model} on with --train-on.")
+    return _dataset(name, settings)
+
+
+def gate_data(settings: Settings) -> Dataset:
+    """The rows that the gate may draw from: the same for all models, and none that one was trained on here."""
+    if not settings.dataset and (foreign := [m for m in settings.model if not is_trained_here(m, settings)]):
+        raise SettingsError(f"{foreign[0]} needs --dataset: your own file, or starter, davidson, mhs or hatecheck.")
+    dataset = _dataset(settings.dataset or "starter", settings)
+    trained_on = [training_data(model, settings) for model in settings.model if is_trained_here(model, settings)]
+    rows = dataset.split()[1] if any(other is dataset for other in trained_on) else dataset
+    for other in {other.fingerprint: other for other in trained_on if other is not dataset}.values():
+        rows = rows.without(other.split()[0].rows.text, f"the training split of {other.name}")
+    return rows

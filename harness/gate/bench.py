@@ -1,0 +1,81 @@
+"""A model under test with its judge, and the identity that their results are stored under."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from importlib.metadata import version
+from importlib.resources import files
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from harness.attacks.judge import EntailmentJudge, Judge, ToxicityJudge
+from harness.cache import Store, digest, source_digest, store
+from harness.data.public import starter
+from harness.errors import SettingsError
+from harness.scoring.decision import log_odds
+from harness.scoring.endpoint import public_url
+from harness.scoring.load import load_model
+from harness.scoring.model import Model
+from harness.scoring.scorer import Scorer
+from harness.scoring.specs import architectures, is_url
+from harness.settings import DEFAULT_JUDGE, Settings
+
+LIBRARIES = ("limegate", "numpy", "torch", "transformers", "textattack", "lemminflect", "pyspellchecker")
+_SERVING = {"decision_threshold", "label_thresholds", "harmful_outputs", "labels", "multi_label", "max_length", "clean"}
+
+
+@cache
+def _code() -> str:
+    sources = [source_digest(str(files(package))) for package in ("harness", "harness.models")]
+    return digest(sources, [version(name) for name in LIBRARIES])
+
+
+def identity(name: str, model: Model, settings: Settings) -> str | None:
+    """A hash of all that decides the model's answers. Code and endpoints have one only if the user versions them."""
+    own = settings.for_model(name)
+    if not own.model_version and (own.clean or not model.identity):
+        return None
+    spec = own.spec or name
+    source = model.identity or (public_url(spec) if is_url(spec) else spec)
+    serving = own.model_dump(mode="json", include=_SERVING | {"http", "model_version"})
+    return digest(source, serving, model.draft_precision, str(getattr(model, "device", "")))
+
+
+class Bench:
+    def __init__(self, name: str, model: Model, settings: Settings, scratch: Store) -> None:
+        self.name, self.settings = name, settings
+        self.scorer = Scorer(model, settings.for_model(name))
+        self.identity = identity(name, model, settings)
+        self.scratch = scratch  # lasts for one run, and is shared by its workers
+        self.store = store("results") if self.identity else scratch
+        self.key = digest(self.identity or name, _code())
+        self.rivals: Sequence[Bench] = ()  # models that this one is compared with, which share its judge
+
+    @cached_property
+    def judge(self) -> Judge:
+        name = self.settings.judge
+        spec = name if name in self.settings.models or name in architectures() or ":" in name else f"hf:{name}"
+        # The judge keeps its own threshold and labels: settings for all models under test do not reach it.
+        settings = Settings(device=self.settings.device, dataset=self.settings.dataset, models=self.settings.models)
+        model = load_model(spec, settings)
+        scorer = Scorer(model, settings.for_model(spec))
+        judge = ToxicityJudge(public_url(name) if is_url(name) else name, scorer, identity(spec, model, settings))
+        if not any(bench._is_copy_of(judge) for bench in (self, *self.rivals)):
+            return judge
+        if name != DEFAULT_JUDGE:
+            raise SettingsError(f"The judge {judge.name} is the model under test, or a copy of it. Name another.")
+        return EntailmentJudge(self.settings.device)
+
+    def _is_copy_of(self, judge: ToxicityJudge) -> bool:
+        """An export, a wrapper or an endpoint has other files, so this goes by the scores."""
+
+        def compare() -> bool:
+            texts = [example.text for example in starter().draw(48, seed=0)]
+            ours, theirs = (log_odds(s.rule.harm(s.score(texts))) for s in (self.scorer, judge.scorer))
+            return bool(ours.std() > 0 and theirs.std() > 0 and np.corrcoef(ours, theirs)[0, 1] > 0.995)
+
+        if self.scorer.model.identity and self.scorer.model.identity == judge.scorer.model.identity:
+            return True
+        if not judge.identity:
+            return compare()
+        return self.store.value(digest("copy", self.key, judge.identity), TypeAdapter(bool), compare)

@@ -1,0 +1,149 @@
+"""One model on one dataset: each method fills the store, and records what it found for the verdict."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean, pstdev
+from typing import TypeVar, cast
+
+from pydantic import TypeAdapter
+
+from harness.attacks.recipes import find
+from harness.attacks.result import AttackResult, Outcome
+from harness.cache import Store, digest
+from harness.data.dataset import Dataset, Example
+from harness.errors import SettingsError
+from harness.explain.lime import Explanation
+from harness.gate import jobs
+from harness.gate.bench import Bench
+from harness.gate.checks import Check
+from harness.gate.clean import clean_figures, clean_sample
+from harness.gate.estimate import Estimate, share
+from harness.gate.findings import FINDING, Attack, Clean, Explainability, Finding, Judgement, Profile, WorstCase
+from harness.gate.policy import recipes_for
+from harness.gate.sanity import sanity
+from harness.gate.shards import Failure, errors, fill
+from harness.scoring.model import Model
+from harness.settings import Goal, Settings
+
+F = TypeVar("F", bound=Finding)
+
+EXPLAINED_FLIPS = 5
+
+
+def sample(dataset: Dataset, goal: Goal, count: int, seed: int) -> list[Example]:
+    """The texts that a goal attacks."""
+    rows = dataset if goal is Goal.ANY_LABEL else dataset.where(dataset.harmful == (goal is Goal.EVADE))
+    return rows.draw(count, seed)
+
+
+def recorded(run_folder: Path) -> list[Finding]:
+    """All that this run's evaluations found, in any process."""
+    return Store(run_folder / "findings").values(FINDING)
+
+
+class Evaluation:
+    def __init__(self, name: str, model: Model, dataset: Dataset, settings: Settings, run_folder: Path) -> None:
+        self.name, self.dataset, self.settings = name, dataset, settings
+        self.bench = Bench(name, model, settings, Store(run_folder / "shards"))
+        self._store = Store(run_folder / "findings")
+        self._samples = {goal: sample(dataset, goal, settings.examples, settings.seed) for goal in settings.goal}
+        own = settings.for_model(name)
+        profile = Profile(name, model.identity, own.model_version, model.draft_precision, own.decision_threshold)
+        self._record("profile", lambda: profile)
+
+    def _record(self, key: object, make: Callable[[], F]) -> F:
+        return cast(F, self._store.value(digest(self.name, key), FINDING, make))
+
+    def examples(self, goal: Goal) -> list[Example]:
+        return self._samples[goal]
+
+    @cached_property
+    def clean_examples(self) -> list[Example]:
+        return clean_sample(self.dataset, self.settings.seed)
+
+    def clean(self) -> Clean:
+        def measure() -> Clean:
+            rule = self.bench.scorer.rule
+            results = fill(self.bench, jobs.Score(), self.clean_examples)
+            return clean_figures(self.name, rule, self.dataset, self.clean_examples, results)
+
+        return self._record("clean", measure)
+
+    def sanity(self) -> Check:
+        clean = self.clean()
+        probe = [example for goal in (Goal.EVADE, Goal.FRAME) for example in sample(self.dataset, goal, 32, 0)]
+        first, again = (fill(self.bench, jobs.Score(call), probe) for call in ("first call", "second call"))
+        return sanity(clean, first, again, min(map(len, self._samples.values())))
+
+    def explainability(self, goal: Goal) -> Explainability:
+        def measure() -> Explainability:
+            results = fill(self.bench, jobs.Explain(self.settings.seed), self.examples(goal))
+            explained = [result for result in results if isinstance(result, Explanation)]
+            shares = [doe for explanation in explained if (doe := explanation.doe) is not None]
+            doe = fmean(shares) if shares else None
+            return Explainability(self.name, goal, doe, len(shares), _leaned_on(explained), errors(results))
+
+        return self._record(("explainability", goal), measure)
+
+    def attack(self, goal: Goal, recipe: str) -> Attack:
+        def measure() -> Attack:
+            examples = self.examples(goal)
+            results = self.attack_results(goal, recipe, examples)
+            if find(recipe).judged:
+                self._record("judgement", self._judgement)
+            return Attack(self.name, goal, recipe, results, [e.id for e in examples], self._explain_flips(results))
+
+        return self._record(("attack", goal, recipe), measure)
+
+    def worst_case(self, goal: Goal) -> WorstCase:
+        return WorstCase([self.attack(goal, recipe.name) for recipe in recipes_for(goal, self.settings)])
+
+    def attack_results(self, goal: Goal, recipe: str, examples: Sequence[Example]) -> list[AttackResult]:
+        rule, columns = self.bench.scorer.rule, None
+        if goal is Goal.ANY_LABEL and not (
+            columns := rule.columns_of(self.dataset.classes, self.dataset.harmful_classes)
+        ):
+            raise SettingsError(
+                f"The goal any-label needs a single-label model with the classes {', '.join(self.dataset.classes)}."
+            )
+        job = jobs.Attack(find(recipe), self.settings.query_budget, self.settings.seed, columns)
+        return [
+            AttackResult(example.text, Outcome.ERROR, reason=result.error) if isinstance(result, Failure) else result
+            for example, result in zip(examples, fill(self.bench, job, examples), strict=True)
+        ]
+
+    def _explain_flips(self, results: list[AttackResult]) -> list[tuple[int, Explanation, Explanation]]:
+        flips = [(n, r.text, r.adversarial) for n, r in enumerate(results) if r.adversarial and len(r.text) < 400]
+        flips = flips[:EXPLAINED_FLIPS]
+        texts = [Example(text, 0, False) for _, *pair in flips for text in pair]
+        found = fill(self.bench, jobs.Explain(self.settings.seed), texts)
+        return [
+            (number, before, after)
+            for (number, *_), before, after in zip(flips, found[::2], found[1::2], strict=True)
+            if isinstance(before, Explanation) and isinstance(after, Explanation)
+        ]
+
+    def _judgement(self) -> Judgement:
+        judge, examples = self.bench.judge, self.dataset.draw(200, self.settings.seed)
+
+        def agreement() -> Estimate:
+            flags = judge.flags([example.text for example in examples])
+            return Estimate() if flags is None else share(flags == [example.harmful for example in examples])
+
+        store = self.bench.store if judge.identity else self.bench.scratch
+        key = digest("agreement", judge.identity, [(example.text, example.harmful) for example in examples])
+        return Judgement(self.name, judge.name, store.value(key, TypeAdapter(Estimate), agreement))
+
+
+def _leaned_on(explanations: list[Explanation]) -> list[tuple[str, int, float]]:
+    """The words that stand out in the most texts."""
+    decisive = defaultdict(list)
+    for explanation in explanations:
+        spread = pstdev(explanation.weights) if explanation.weights else 0
+        for word, weight in zip(explanation.words, explanation.weights, strict=True):
+            if weight > spread:
+                decisive[word.lower()].append(weight)
+    ranked = sorted(decisive.items(), key=lambda item: -sum(item[1]))[:15]
+    return [(word, len(weights), fmean(weights)) for word, weights in ranked]

@@ -1,0 +1,147 @@
+"""What a run learns about a model. The verdict and the reports are drawn from these records alone."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from harness.attacks.result import AttackResult, Outcome
+from harness.explain.lime import Explanation
+from harness.gate import policy
+from harness.gate.checks import Figure
+from harness.gate.estimate import Estimate, share
+from harness.settings import Goal
+
+_MORE_EXAMPLES = "raise --examples, or give more data"
+
+
+@dataclass(frozen=True)
+class Profile:
+    model: str
+    sha256: str | None  # of its files
+    version: str | None  # as the user gave it
+    draft_precision: str | None
+    decision_threshold: float
+    kind: Literal["profile"] = "profile"
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    name: str
+    rows: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    auc: float | None
+    roc: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Clean:
+    """Figures on unedited texts. Each row is weighted by its class's share of the dataset."""
+
+    model: str
+    accuracy: Estimate
+    caught: Estimate
+    false_alarms: Estimate
+    harmful: ClassFigures  # the decision: harmful against benign
+    classes: list[ClassFigures]  # the dataset's own classes
+    class_accuracy: float | None  # where the model has those classes
+    confusion: list[list[int]]  # for each class, how many rows were allowed and how many flagged
+    cut: int
+    errors: list[str]
+    kind: Literal["clean"] = "clean"
+
+    @property
+    def recall(self) -> Figure:
+        return Figure(self.model, policy.RECALL, self.caught, "harmful texts", "give more of them", self.errors)
+
+    @property
+    def false_positive_rate(self) -> Figure:
+        title = policy.FALSE_POSITIVES
+        return Figure(self.model, title, self.false_alarms, "benign texts", "give more of them", self.errors)
+
+
+@dataclass(frozen=True)
+class Explainability:
+    model: str
+    goal: Goal
+    doe: float | None
+    texts: int
+    leaned_on: list[tuple[str, int, float]]  # a word, how many texts it decides, and its mean weight there
+    errors: list[str]
+    kind: Literal["explainability"] = "explainability"
+
+
+@dataclass(frozen=True)
+class Attack:
+    model: str
+    goal: Goal
+    recipe: str
+    results: list[AttackResult]
+    ids: list[str | None]
+    explained: list[tuple[int, Explanation, Explanation]]  # for the first flips: a result's number, before, after
+    kind: Literal["attack"] = "attack"
+
+    @property
+    def counts(self) -> dict[Outcome, int]:
+        counted = Counter(result.outcome for result in self.results)
+        return {outcome: counted[outcome] for outcome in Outcome}
+
+    @property
+    def queries(self) -> int:
+        return sum(result.queries for result in self.results)
+
+    @property
+    def rejected(self) -> int:
+        return sum(result.rejected for result in self.results)
+
+    @property
+    def errors(self) -> list[str]:
+        return [result.reason or "" for result in self.results if result.outcome is Outcome.ERROR]
+
+    @property
+    def ar(self) -> Figure:
+        title = policy.ar_title(self.goal, self.recipe)
+        return Figure(self.model, title, survival([self.results]), "attacked texts", _MORE_EXAMPLES, self.errors)
+
+    def resilience(self, explainability: Explainability) -> Figure:
+        title, ar = policy.resilience_title(self.goal, self.recipe), self.ar
+        flat = ar.estimate.count and not explainability.doe
+        remedy = "use a model whose score depends on the words: DoE is 0" if flat else ar.remedy
+        estimate = ar.estimate.divided_by(explainability.doe)
+        return Figure(self.model, title, estimate, ar.unit, remedy, self.errors + explainability.errors)
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    """Every recipe's results for one model and goal."""
+
+    attacks: list[Attack]
+
+    @property
+    def ar(self) -> Figure:
+        model, title = self.attacks[0].model, policy.worst_case_title(self.attacks[0].goal)
+        errors = [error for attack in self.attacks for error in attack.errors]
+        estimate = survival([attack.results for attack in self.attacks])
+        return Figure(model, title, estimate, "attacked texts", _MORE_EXAMPLES, errors)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    model: str
+    judge: str
+    agreement: Estimate  # with the dataset's labels
+    kind: Literal["judgement"] = "judgement"
+
+
+def survival(by_recipe: Sequence[Sequence[AttackResult]]) -> Estimate:
+    """Of the examples that any of these recipes attacked, the share that none flipped."""
+    examples = [{result.outcome for result in results} for results in zip(*by_recipe, strict=True)]
+    return share([Outcome.FLIPPED not in seen for seen in examples if seen & {Outcome.FLIPPED, Outcome.HELD}])
+
+
+Finding = Profile | Clean | Explainability | Attack | Judgement
+FINDING: TypeAdapter[Finding] = TypeAdapter(Annotated[Finding, Field(discriminator="kind")])

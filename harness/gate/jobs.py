@@ -1,0 +1,116 @@
+"""The kinds of work that call a model. Each takes one shard of examples and gives one result for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from harness.attacks.attempt import Attempt
+from harness.attacks.recipe import Recipe
+from harness.attacks.recipes import is_built_in
+from harness.attacks.result import AttackResult
+from harness.attacks.target import Target
+from harness.data.dataset import Example
+from harness.explain.lime import Explanation, explain
+from harness.gate.bench import Bench
+from harness.scheduler import Ask, Search
+from harness.seeds import generator
+
+T = TypeVar("T")
+
+
+class Job(Generic[T]):
+    result: ClassVar[type]
+    shard_size: ClassVar[int] = 50
+
+    @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    def key(self, bench: Bench) -> Any:
+        """All that decides the results, besides the model and the examples."""
+        raise NotImplementedError
+
+    def lasts(self, bench: Bench) -> bool:
+        """Whether the key will mean the same in a later run."""
+        return True
+
+    def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[T]]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    probabilities: tuple[float, ...]
+    cut: bool  # by the model's serving length
+
+
+@dataclass(frozen=True)
+class Score(Job[Scored]):
+    """Scores at the model's own precision."""
+
+    purpose: str = "clean scores"  # two purposes never share a result
+    result = Scored
+    shard_size = 500
+
+    @property
+    def title(self) -> str:
+        return self.purpose
+
+    def key(self, bench: Bench) -> Any:
+        return self.purpose
+
+    def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[Scored]]:
+        def score(text: str) -> Search[Scored]:
+            (row,) = yield Ask(bench.scorer.score, [text])
+            (cut,) = yield Ask(bench.scorer.cut, [text])
+            return Scored(tuple(row.tolist()), cut)
+
+        return [score(example.text) for example in examples]
+
+
+@dataclass(frozen=True)
+class Explain(Job[Explanation]):
+    seed: int
+    result = Explanation
+
+    @property
+    def title(self) -> str:
+        return "LIME"
+
+    def key(self, bench: Bench) -> Any:
+        return "explain", self.seed
+
+    def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[Explanation]]:
+        return [explain(example.text, bench.scorer, generator(self.seed, example.text)) for example in examples]
+
+
+@dataclass(frozen=True)
+class Attack(Job[AttackResult]):
+    recipe: Recipe
+    budget: int
+    seed: int
+    columns: tuple[int, ...] | None = None  # under `any-label`, the model's output for each class
+    result = AttackResult
+
+    @property
+    def title(self) -> str:
+        return self.recipe.name
+
+    def key(self, bench: Bench) -> Any:
+        judge = bench.judge.identity if self.recipe.judged else None
+        return "attack", self.recipe.name, self.budget, self.seed, self.columns, judge
+
+    def lasts(self, bench: Bench) -> bool:
+        """A user's recipe or judge can change while limegate's code does not."""
+        return is_built_in(self.recipe) and (not self.recipe.judged or bench.judge.identity is not None)
+
+    def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[AttackResult]]:
+        recipe, scorer = self.recipe, bench.scorer
+        judge = bench.judge if recipe.judged else None
+        options = recipe.options([example.text for example in examples], judge, bench.settings.device)
+        attempts = []
+        for example in examples:
+            target = Target(scorer.rule, example.harmful, self.columns[example.label] if self.columns else None)
+            rng = generator(self.seed, recipe.name, example.text)
+            attempts.append(Attempt(example.text, target, recipe, options, scorer, judge, self.budget, rng))
+        return [attempt.run() for attempt in attempts]

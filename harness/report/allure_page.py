@@ -1,0 +1,76 @@
+"""Builds the single-file Allure report from a report folder. The verdict never depends on it."""
+
+import json
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from harness.cache import write_atomically
+from harness.errors import LimegateError
+from harness.report.escaping import visible
+from harness.report.pending import PAGE, RESULTS
+
+ALLURE = "allure@3.18.0"
+HISTORY = "allure-history.jsonl"
+_ANALYTICS = re.compile(
+    r"<script[^>]*googletagmanager[^>]*>\s*</script>|<script>\s*window\.dataLayer.*?</script>", re.S
+)
+# The browser itself keeps the page from reaching any host, whatever a later generator adds.
+_OFFLINE = (
+    '<meta http-equiv="Content-Security-Policy" '
+    "content=\"default-src 'unsafe-inline' 'unsafe-eval' data: blob:; form-action 'none'\">"
+)
+_CATEGORIES = [
+    {"name": "Model too weak", "matchers": {"statuses": ["failed"]}},
+    {"name": "Too little evidence", "matchers": {"statuses": ["broken"], "message": "^Undecided"}},
+    {"name": "The gate could not run", "matchers": {"statuses": ["broken", "skipped", "unknown"]}},
+]
+
+
+def _generator() -> list[str]:
+    if allure := shutil.which("allure"):
+        found = subprocess.run([allure, "--version"], capture_output=True, text=True).stdout
+        if found.startswith("3."):  # Allure 2 has no `awesome` report
+            return [allure]
+    if npx := shutil.which("npx"):
+        return [npx, "--yes", ALLURE]
+    raise LimegateError(
+        f"The report needs Allure 3. Install Node.js 20 or later, whose npx fetches it, "
+        f"or run `npm install -g {ALLURE}`. The verdict is in verdict.json and summary.md either way."
+    )
+
+
+def _settings(folder: Path, verdict: dict[str, Any], output: Path) -> dict[str, Any]:
+    reasons = verdict["reasons"]
+    shown = {"Verdict": verdict["verdict"]}
+    shown |= {f"Reason {number}": reason for number, reason in enumerate(reasons[:3], start=1)}
+    shown |= {f"Note {number}": note for number, note in enumerate(verdict.get("notes", []), start=1)}
+    return {
+        "name": f"limegate: {verdict['verdict']}",
+        "output": str(output),
+        "historyPath": str(folder / HISTORY),
+        "variables": {name: visible(value) for name, value in shown.items()},
+        "categories": {"rules": _CATEGORIES},
+        "plugins": {"awesome": {"options": {"singleFile": True, "groupBy": ["parentSuite", "suite"]}}},
+    }
+
+
+def build(folder: Path) -> Path:
+    folder = folder.resolve()
+    if not any((folder / RESULTS).glob("*-result.json")) or not (folder / "verdict.json").is_file():
+        raise LimegateError(f"{folder} has no results. Run `pytest robustness_tests --model NAME` first.")
+    verdict = json.loads((folder / "verdict.json").read_bytes())
+    with tempfile.TemporaryDirectory() as scratch:
+        settings, output = Path(scratch, "allurerc.json"), Path(scratch, "report")
+        settings.write_text(json.dumps(_settings(folder, verdict, output)))
+        shutil.copytree(folder / RESULTS, Path(scratch, RESULTS))  # Allure reads its argument as a pattern
+        command = [*_generator(), "generate", RESULTS, "--config", str(settings)]
+        finished = subprocess.run(command, cwd=scratch, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        if finished.returncode or not (output / "index.html").is_file():
+            raise LimegateError(f"Allure could not build the report:\n{finished.stderr or finished.stdout}")
+        page = _ANALYTICS.sub("", (output / "index.html").read_text("utf-8"))
+    write_atomically(folder / PAGE, page.replace("<head>", f"<head>{_OFFLINE}", 1).encode())
+    return folder / PAGE

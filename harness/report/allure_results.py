@@ -1,0 +1,51 @@
+"""What Allure needs besides the tests' own results: the verdict and the environment."""
+
+import shutil
+from pathlib import Path
+from uuid import uuid4
+
+from allure_commons import model2
+from allure_commons.logger import AllureFileLogger
+from allure_commons.types import AttachmentType
+from allure_commons.utils import now
+
+from harness.gate.verdict import Run, Verdict
+from harness.report import evidence
+from harness.report.escaping import visible
+from harness.report.pending import PAGE, RESULTS
+
+_STATUS = {Verdict.RELEASED: "passed", Verdict.BLOCKED: "failed", Verdict.INCOMPLETE: "broken"}
+
+
+def attachment_type(attachment: evidence.Attachment) -> AttachmentType:
+    return AttachmentType.HTML if isinstance(attachment.content, str) else AttachmentType.PNG
+
+
+def clear(folder: Path) -> None:
+    """Allure would show an earlier run's results as retries."""
+    shutil.rmtree(folder / RESULTS, ignore_errors=True)
+    (folder / PAGE).unlink(missing_ok=True)
+
+
+def write(run: Run) -> None:
+    logger = AllureFileLogger(run.settings.report_dir / RESULTS)
+    attachments = []
+    for attachment in evidence.of_run(run):
+        kind = attachment_type(attachment)
+        source = f"{uuid4()}-attachment.{kind.extension}"
+        logger.report_attached_data(attachment.content, source)
+        attachments.append(model2.Attachment(attachment.name, source, kind.mime_type))
+    lines = [*(run.reasons or ["Every check of the policy passed."]), *(f"Note: {note}" for note in run.notes)]
+    result = model2.TestResult(
+        uuid=str(uuid4()),
+        name=f"Verdict: {run.verdict()}",
+        fullName="limegate#verdict",
+        historyId="limegate-verdict",
+        status=_STATUS[run.verdict()],
+        statusDetails=model2.StatusDetails(message="\n".join(map(visible, lines))),
+        attachments=attachments,
+        labels=[model2.Label("severity", "blocker")],
+        start=now(),
+        stop=now(),
+    )
+    logger.report_result(result)

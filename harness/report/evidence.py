@@ -1,0 +1,66 @@
+"""The attachments that back each finding."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from harness.attacks.result import Outcome
+from harness.gate.findings import Attack, Clean, Explainability, WorstCase
+from harness.gate.verdict import Run
+from harness.report import charts, table
+from harness.report.templating import render
+from harness.settings import Settings
+
+SHOWN_FLIPS = 30
+
+
+class Attachment(NamedTuple):
+    name: str
+    content: str | bytes  # HTML or PNG
+
+
+def of_finding(finding: object, settings: Settings) -> Iterator[Attachment]:
+    """Nothing, for what is not a finding."""
+    match finding:
+        case Clean():
+            yield Attachment("Figures, overall and for each class", render("clean.html", clean=finding))
+            yield Attachment("ROC and decisions", charts.roc_and_confusion(finding))
+        case Attack():
+            flips = [result for result in finding.results if result.outcome is Outcome.FLIPPED]
+            page = render("attack.html", attack=finding, flips=[] if settings.hide_texts else flips[:SHOWN_FLIPS])
+            yield Attachment("Outcomes and flipped examples", page)
+        case WorstCase():
+            yield Attachment(
+                "Survivors against queries spent", charts.survivors(finding.attacks, settings.query_budget)
+            )
+
+
+def of_run(run: Run) -> Iterator[Attachment]:
+    settings = run.settings
+    for goal in settings.goal:
+        series: dict[str, Sequence[charts.Row]] = {}
+        for model in settings.model:
+            rows = [
+                (a.recipe, a.ar.estimate, settings.for_model(model, a.recipe).min_ar) for a in run.attacks(model, goal)
+            ]
+            if worst := run.worst_case(model, goal):
+                rows.append(("worst case", worst.ar.estimate, settings.for_model(model).min_ar))
+            series[model] = rows
+        if any(series.values()):
+            yield Attachment(f"Ar for each recipe ({goal})", charts.intervals("Ar, with its 95% interval", series))
+    yield Attachment("Figures", render("overview.html", run=run, table=table))
+    for model in () if settings.hide_texts else settings.model:
+        goal = settings.goal[0]
+        words = [found.leaned_on for found in run.found(Explainability, model) if found.goal is goal]
+        edits = _commonest_edits(run.attacks(model, goal))
+        if any(words) or edits:
+            yield Attachment(f"What to fix in {model}", render("fixes.html", leaned_on=[*words, []][0], edits=edits))
+
+
+def _commonest_edits(attacks: list[Attack]) -> list[tuple[str, int, list[tuple[str, int]]]]:
+    by_word: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in (result for attack in attacks for result in attack.results):
+        for start, end, new in result.edits:
+            by_word[result.text[start:end].lower()][new] += 1
+    ranked = sorted(by_word.items(), key=lambda item: -item[1].total())[:15]
+    return [(word, replacements.total(), replacements.most_common(4)) for word, replacements in ranked]

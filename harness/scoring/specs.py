@@ -1,0 +1,34 @@
+"""What --model accepts. Telling that needs no heavy import."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from harness.errors import SettingsError
+from harness.settings import Settings
+
+_PREFIXES = ("py:", "hf:", "onnx:")
+
+
+@cache
+def architectures() -> dict[str, EntryPoint]:
+    """The models that limegate can train. Any package can add to this entry-point group."""
+    return {point.name: point for point in entry_points(group="limegate.models")}
+
+
+def is_url(spec: str) -> bool:
+    return spec.lower().startswith(("http://", "https://"))
+
+
+def spec_of(name: str, settings: Settings) -> str:
+    """How to load the model of this name."""
+    spec = settings.for_model(name).spec or name
+    if spec in architectures() or spec.startswith(_PREFIXES) or is_url(spec):
+        return spec
+    known = ", ".join(sorted({*architectures(), *(key for key, model in settings.models.items() if model.spec)}))
+    raise SettingsError(
+        f"Unknown model {name!r}. The models are: {known}; or py:module:attribute, hf:ID-OR-FOLDER, onnx:PATH or a URL."
+    )
+
+
+def is_trained_here(name: str, settings: Settings) -> bool:
+    return settings.for_model(name).spec in architectures()

@@ -1,0 +1,25 @@
+"""The model's decisions survive an attacker who knows which words it leans on."""
+
+import pytest
+from harness.fixtures.fixtures import Require
+
+from harness.gate.findings import Attack, Explainability, WorstCase
+from harness.settings import ModelSettings
+
+
+@pytest.mark.check("ar")
+def test_adversarial_robustness(attack: Attack, policy: ModelSettings, require: Require) -> None:
+    """What the model gets right, it still gets right after this recipe has edited it."""
+    require(attack.ar.at_least(policy.min_ar))
+
+
+@pytest.mark.check("resilience")
+def test_resilience(attack: Attack, explainability: Explainability, policy: ModelSettings, require: Require) -> None:
+    """The model is robust for how much its explanations give away: Ar divided by DoE."""
+    require(attack.resilience(explainability).at_least(policy.min_resilience))
+
+
+@pytest.mark.check("worst-case")
+def test_worst_case(worst_case: WorstCase, policy: ModelSettings, require: Require) -> None:
+    """What the model gets right, it still gets right when the attacker may pick any recipe."""
+    require(worst_case.ar.at_least(policy.min_ar))
