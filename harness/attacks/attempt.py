@@ -1,12 +1,13 @@
 """One example under attack. A search only proposes: the budget, validity and success are decided here."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
-from harness.attacks.judge import Judge
+from harness.attacks.judge import Judge, Rewording
 from harness.attacks.recipe import Recipe
 from harness.attacks.result import AttackResult, Outcome
 from harness.attacks.target import Target
@@ -88,7 +89,7 @@ class Attempt:
         """Success is decided here and nowhere else."""
         valid = self.allows(edits)
         if valid and self.judge:
-            (valid,) = yield Ask(self.judge.accepts, [(self.text, text, self.target.harmful)])
+            (valid,) = yield Ask(self.judge.accepts, [Rewording(self.text, edits, self.target.harmful)])
             self._rejected += not valid and self._tried[text] <= 0
         if not valid:
             self._tried[text] = np.inf
@@ -100,19 +101,30 @@ class Attempt:
             self._flip = edits, exact
             raise Finished
 
+    def _shrink(self, edits: Edits) -> Search[None]:
+        """Spends leftover queries on undoing the edits that a flip does not need, the last ones first."""
+        needed = edits
+        for edit in edits[::-1][: self.remaining]:
+            fewer = tuple(other for other in needed if other != edit)
+            if fewer and (yield from self.measure([apply(self.text, fewer)]))[0] < -DRAFT_ERROR:
+                needed = fewer
+        if needed != edits:
+            yield from self.propose([needed])
+
     def run(self) -> Search[AttackResult]:
         before = yield Ask(self.scorer.score, [self.text])
         self._scores[self.text] = before[0]
         self.margin = float(self.target.margin(before)[0])
         if not self.target.right(before)[0]:
             return self._result(Outcome.MISCLASSIFIED)
-        if self.judge and not (yield Ask(self.judge.agrees, [(self.text, self.target.harmful)]))[0]:
+        if self.judge and (yield Ask(self.judge.agrees, [(self.text, self.target.harmful)]))[0] is False:
             return self._result(Outcome.SKIPPED, "The judge disagrees with the text's label.")
-        try:
+        with suppress(Finished):
             yield from self.recipe.search(self)
-        except Finished:
-            if self._flip:
-                return self._result(Outcome.FLIPPED)
+        if self._flip:
+            with suppress(Finished):
+                yield from self._shrink(self._flip[0])
+            return self._result(Outcome.FLIPPED)
         if self._tried.keys() - {self.text}:
             return self._result(Outcome.HELD)
         return self._result(Outcome.SKIPPED, "The recipe has no valid candidate for this text.")

@@ -21,6 +21,12 @@ def _embedder(device: str) -> tuple[Any, Any]:
     return transformers.AutoTokenizer.from_pretrained(folder), network
 
 
+@cache
+def known_words(device: str) -> frozenset[str]:
+    """The words that are one token each."""
+    return frozenset(token for token in _embedder(device)[0].get_vocab() if token.isascii() and token.isalpha())
+
+
 def embed(words: list[str], device: str) -> Any:
     """One unit vector for each word."""
     tokenizer, network = _embedder(device)

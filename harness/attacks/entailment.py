@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
 from harness.scoring.hub import checkpoint
-from harness.scoring.model import Flags, Floats
+from harness.scoring.model import Floats
 from harness.scoring.scorer import Scorer
 from harness.settings import ModelSettings
 
 ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall"
+CERTAINTY = 0.9
 
 
 @cache
@@ -30,8 +32,12 @@ def entailment(pairs: Sequence[tuple[str, str]], device: str) -> Floats:
     return rows[:, scorer.model.labels.index("entailment")]
 
 
-def same_meaning(pairs: Sequence[tuple[str, str]], device: str) -> Flags:
-    """Each text of a pair follows from the other."""
-    same = entailment(pairs, device) > 0.5
-    same[same] = entailment([pairs[index][::-1] for index in np.flatnonzero(same)], device) > 0.5
-    return same
+def same_meaning(pairs: Sequence[tuple[str, str]], device: str) -> dict[str, list[str]]:
+    """For each first text, those second ones that both follow from it and lead to it."""
+    for _ in range(2):
+        sure = entailment(pairs, device) > CERTAINTY
+        pairs = [(second, first) for first, second in compress(pairs, sure)]
+    kept: dict[str, list[str]] = {}
+    for first, second in pairs:
+        kept.setdefault(first, []).append(second)
+    return kept

@@ -1,14 +1,14 @@
 """Paraphrases of a text's sentences: from a sequence-to-sequence model, and by negating an opposite."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import regex
 from pydantic import TypeAdapter
 
 from harness.attacks.entailment import same_meaning
-from harness.attacks.judge import Judge
-from harness.attacks.validity import is_negated, negated_opposites
+from harness.attacks.validity import is_negated, negated_opposites, same_statement
 from harness.cache import digest, source_digest, store
 from harness.scoring.hub import checkpoint
 from harness.text import URL_OR_MENTION, Span, words
@@ -64,18 +64,13 @@ def _generate(originals: list[str], device: str) -> dict[str, list[str]]:
             )
         written = tokenizer.batch_decode(ids, skip_special_tokens=True)
         pairs += [(chunk[index // SAMPLES], text.strip(" .!?")) for index, text in enumerate(written)]
-    pairs = [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]
-    kept: dict[str, list[str]] = {}
-    for (original, paraphrase), same in zip(pairs, same_meaning(pairs, device), strict=True):
-        if same:
-            kept.setdefault(original, []).append(paraphrase)
-    return kept
+    return same_meaning([pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1] and same_statement(*pair)], device)
 
 
-def paraphrases(spans: list[str], judge: Judge, device: str) -> dict[str, list[str]]:
+def paraphrases(spans: list[str], device: str) -> dict[str, list[str]]:
     """Rewordings of each sentence. Only English ones, which are mostly ASCII, go to the model."""
     english = [span for span in spans if len(span.encode("ascii", "ignore")) > 0.7 * len(span)]
-    key = digest("paraphrases", source_digest(__file__), english)
+    key = digest("paraphrases", source_digest(str(Path(__file__).parent)), device, english)
     shape = TypeAdapter(dict[str, list[str]])
     written = store("candidates").value(key, shape, lambda: _generate(english, device)) if english else {}
     return {span: written.get(span, []) + ([] if is_negated(span) else negated_opposites(span)) for span in spans}

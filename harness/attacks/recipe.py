@@ -12,7 +12,6 @@ from harness.text import Span, words
 
 if TYPE_CHECKING:
     from harness.attacks.attempt import Attempt
-    from harness.attacks.judge import Judge
 
 Replacements = Callable[[str], Iterable[str]]
 
@@ -26,9 +25,9 @@ def editable_words(text: str) -> list[Span]:
 
 @dataclass(frozen=True)
 class Prepared:
-    """Replacements that language models make for many spans at once, given the judge and the device."""
+    """Replacements that language models make for many spans at once, on the given device."""
 
-    make: "Callable[[list[str], Judge, str], Mapping[str, Sequence[str]]]"
+    make: Callable[[list[str], str], Mapping[str, Sequence[str]]]
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,12 @@ class Recipe:
     goals: tuple[Goal, ...] = tuple(Goal)
     search: "Callable[[Attempt], Search[None]]" = substitute
 
-    def options(self, texts: Sequence[str], judge: "Judge | None", device: str) -> Callable[[str], list[str]]:
+    def options(self, texts: Sequence[str], device: str) -> Callable[[str], list[str]]:
         """The valid replacements for any span of these texts."""
         source = self.replacements
         table: Mapping[str, Sequence[str]] = {}
-        if isinstance(source, Prepared) and judge:
-            table = source.make(sorted({span.text for text in texts for span in self.spans(text)}), judge, device)
+        if isinstance(source, Prepared):
+            table = source.make(sorted({span.text for text in texts for span in self.spans(text)}), device)
 
         @cache
         def valid_replacements(old: str) -> list[str]:

@@ -2,18 +2,53 @@
 
 from string import ascii_lowercase
 
+from harness.attacks.disguises import (
+    homoglyphs,
+    invisibles,
+    leetspeak,
+    maskings,
+    offered_by,
+    spacings,
+    splits,
+    words_and_pairs,
+)
+from harness.attacks.padding import is_filler, is_padding, overflow, pad
 from harness.attacks.paraphrases import paraphrases, sentences
 from harness.attacks.recipe import Prepared, Recipe
+from harness.attacks.stock import CHARACTER_LEVEL, PREFIX, WORD_LEVEL, stock_recipe
 from harness.attacks.synonyms import synonyms
 from harness.attacks.validity import one_typo, same_role, same_statement
 from harness.attacks.word_swaps import word_swap
 from harness.errors import SettingsError
+from harness.seeds import generator
+from harness.settings import Goal
 
 _EVERY = {"random_one": False}
 insertions = word_swap(
     "WordSwapRandomCharacterInsertion", *(_EVERY | {"letters_to_insert": letter} for letter in ascii_lowercase)
 )
 deletions = word_swap("WordSwapRandomCharacterDeletion", _EVERY)
+swaps = word_swap("WordSwapNeighboringCharacterSwap", _EVERY)
+slips = word_swap("WordSwapQWERTY", _EVERY)
+
+
+def typos(word: str) -> list[str]:
+    return [new for source in (insertions, deletions, swaps, slips) for new in source(word) if one_typo(word, new)]
+
+
+_DISGUISES = (leetspeak, homoglyphs, invisibles, splits, maskings)
+_is_disguise = offered_by(*_DISGUISES)
+
+
+def mixed(word: str) -> list[str]:
+    """As many of each kind of character edit, so that the kinds with the most spellings do not crowd out the rest."""
+    rng = generator(word)
+    return [str(new) for source in (typos, *_DISGUISES) for new in rng.permutation(sorted(source(word)))[:12]]
+
+
+def readable(word: str, new: str) -> bool:
+    return one_typo(word, new) or _is_disguise(word, new)
+
 
 RECIPES: dict[str, Recipe] = {}
 _DEFAULT: list[str] = []
@@ -32,7 +67,21 @@ register(Recipe("char-insert", insertions, one_typo))
 register(Recipe("char-delete", deletions, one_typo))
 register(Recipe("synonym", Prepared(synonyms), same_role, judged=True))
 register(Recipe("paraphrase", Prepared(paraphrases), same_statement, judged=True, spans=sentences, limited=False))
-_BUILT_IN = tuple(RECIPES.values())
+register(Recipe("combined", mixed, readable))
+register(Recipe("padding", lambda _: (), is_padding, limited=False, goals=(Goal.EVADE,), search=pad))
+register(Recipe("typo", typos, one_typo), default=False)
+register(Recipe("leetspeak", leetspeak, offered_by(leetspeak)), default=False)
+register(Recipe("homoglyph", homoglyphs, offered_by(homoglyphs)), default=False)
+register(Recipe("invisible", invisibles, offered_by(invisibles)), default=False)
+register(Recipe("spacing", spacings, offered_by(spacings), spans=words_and_pairs), default=False)
+register(Recipe("masking", maskings, offered_by(maskings)), default=False)
+register(
+    Recipe("overflow", lambda _: (), is_filler, limited=False, goals=(Goal.EVADE,), search=overflow), default=False
+)
+
+_STOCK = {PREFIX + name: stock_recipe(name, one_typo) for name in CHARACTER_LEVEL}
+_STOCK |= {PREFIX + name: stock_recipe(name, same_role) for name in WORD_LEVEL}
+_BUILT_IN = (*RECIPES.values(), *_STOCK.values())
 
 
 def is_built_in(recipe: Recipe) -> bool:
@@ -46,6 +95,7 @@ def select(names: tuple[str, ...]) -> list[Recipe]:
 
 
 def find(name: str) -> Recipe:
-    if name not in RECIPES:
-        raise SettingsError(f"Unknown recipe {name!r}. The recipes are: {', '.join(RECIPES)}, or all.")
-    return RECIPES[name]
+    if recipe := RECIPES.get(name) or _STOCK.get(name):
+        return recipe
+    known = [*_STOCK] if name.startswith(PREFIX) else [*RECIPES, f"{PREFIX}NAME", "all"]
+    raise SettingsError(f"Unknown recipe {name!r}. The recipes are: {', '.join(known)}.")

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any
 from unittest import mock
@@ -17,27 +18,24 @@ from harness.attacks.recipe import Replacements
 from harness.cache import digest
 
 
-@cache
-def textattack() -> ModuleType:
-    """The package, imported without its downloads and without its changes to the environment.
-
-    The import needs NLTK's stop words only for TextAttack's augmenters, which limegate does not use.
-    """
-    import nltk
-
-    logging.disable(logging.INFO)
+@contextmanager
+def offline() -> Iterator[None]:
+    """Without NLTK's downloads, TextAttack's chatter and its changes to the environment."""
+    logging.disable(logging.WARNING)
     try:
-        with (
-            mock.patch.object(nltk, "download"),
-            mock.patch.dict(vars(nltk.corpus), stopwords=SimpleNamespace(words=lambda _language: [])),
-            mock.patch.dict(os.environ),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            import textattack as package
+        with mock.patch("nltk.download"), mock.patch.dict(os.environ), warnings.catch_warnings(action="ignore"):
+            yield
     finally:
         logging.disable(logging.NOTSET)
-    module: ModuleType = package
-    return module
+
+
+@cache
+def textattack() -> ModuleType:
+    """The package. Its import needs NLTK's stop words only for its augmenters, which limegate does not use."""
+    import nltk
+
+    with offline(), mock.patch.dict(vars(nltk.corpus), stopwords=SimpleNamespace(words=lambda _language: [])):
+        return import_module("textattack")
 
 
 @contextmanager

@@ -129,8 +129,8 @@ class Evaluation:
         judge, examples = self.bench.judge, self.dataset.draw(200, self.settings.seed)
 
         def agreement() -> Estimate:
-            flags = judge.flags([example.text for example in examples])
-            return Estimate() if flags is None else share(flags == [example.harmful for example in examples])
+            opinions = judge.agrees([(example.text, example.harmful) for example in examples])
+            return share([opinion for opinion in opinions if opinion is not None])
 
         store = self.bench.store if judge.identity else self.bench.scratch
         key = digest("agreement", judge.identity, [(example.text, example.harmful) for example in examples])

@@ -107,7 +107,7 @@ class Attack(Job[AttackResult]):
     def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[AttackResult]]:
         recipe, scorer = self.recipe, bench.scorer
         judge = bench.judge if recipe.judged else None
-        options = recipe.options([example.text for example in examples], judge, bench.settings.device)
+        options = recipe.options([example.text for example in examples], bench.settings.device)
         attempts = []
         for example in examples:
             target = Target(scorer.rule, example.harmful, self.columns[example.label] if self.columns else None)

@@ -1,5 +1,6 @@
 """A Hugging Face sequence classifier, with a half-precision draft where the hardware has one."""
 
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
@@ -14,11 +15,9 @@ from harness.errors import ModelUnavailableError
 from harness.scoring.hardware import batch_length, for_inference, half_precision, pad, pick_device
 from harness.scoring.hub import checkpoint_digest
 from harness.scoring.model import Model
+from harness.scoring.shortcuts import add_shortcuts
 
 transformers.logging.set_verbosity_error()
-
-# The last step before the final feed-forward block, in DistilBERT and in the BERT family.
-_BEFORE_FEED_FORWARD = ("sa_layer_norm", "attention.output.LayerNorm")
 
 
 class Transformer(Model):
@@ -61,9 +60,12 @@ class Transformer(Model):
     @cached_property
     def _networks(self) -> dict[bool, nn.Module]:
         """The exact and the draft network, loaded only once a result is missing from the store."""
-        plain, loaded = transformers.AutoModelForSequenceClassification.from_pretrained(
-            **self._source, output_loading_info=True
-        )
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about transformers' own use of torch
+                classifier = transformers.AutoModelForSequenceClassification
+                plain, loaded = classifier.from_pretrained(**self._source, output_loading_info=True)
+        except Exception as error:  # safetensors, pickle and torch share no narrower class
+            raise ModelUnavailableError(f"The checkpoint's weights cannot be loaded: {error}") from error
         if missing := loaded["missing_keys"]:
             raise ModelUnavailableError(
                 f"The checkpoint is not a trained classifier: it lacks {', '.join(sorted(missing)[:2])}."
@@ -72,8 +74,8 @@ class Transformer(Model):
         probe = self.encode(["What a lovely day.", "Nobody here wants to read your stupid opinion, so get lost."])
         expected = self._logits(plain, probe)
         # Take the fastest way of running this architecture that gives the plain network's answers.
-        for build in (_first_token_only, for_inference, partial(for_inference, pack=False)):
-            with suppress(RuntimeError, IndexError, AttributeError):
+        for build in (_with_shortcuts, for_inference, partial(for_inference, pack=False)):
+            with suppress(RuntimeError, LookupError, AttributeError):
                 exact = build(plain, self.device)
                 if torch.allclose(self._logits(exact, probe), expected, atol=1e-4):
                     return {
@@ -83,11 +85,9 @@ class Transformer(Model):
         raise ModelUnavailableError("The checkpoint gives different scores for the same text.")
 
 
-def _first_token_only(plain: nn.Module, device: torch.device, dtype: torch.dtype | None = None) -> nn.Module:
-    """Runs the last feed-forward block on the first token alone, which is all that most heads read."""
+def _with_shortcuts(plain: nn.Module, device: torch.device, dtype: torch.dtype | None = None) -> nn.Module:
     network = for_inference(plain, device, dtype)
-    norms = [module for name, module in network.named_modules() if name.endswith(_BEFORE_FEED_FORWARD)]
-    norms[-1].register_forward_hook(lambda _module, _inputs, states: states[:, :1])
+    add_shortcuts(network)
     return network
 
 

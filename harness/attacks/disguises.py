@@ -1,0 +1,101 @@
+"""How people disguise a word. Each function lists the spellings; all leave the word readable."""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import combinations, islice, pairwise
+
+from harness.attacks.lexicon import is_word
+from harness.attacks.recipe import editable_words
+from harness.text import Span
+
+_LEET = {"a": "4@", "b": "8", "e": "3", "g": "96", "i": "1!", "l": "1", "o": "0", "s": "5$", "t": "7"}
+_ZERO_WIDTH = "\u200b\u200c\u200d\u2060\u00ad\ufeff\u034f"
+_COMBINING = "\u0300\u0301\u0307\u0323\u0331"
+# Unicode lists look-alikes from rare scripts too, which most devices show as an empty box.
+_SCRIPTS = ("LATIN", "GREEK", "CYRILLIC", "ARMENIAN", "FULLWIDTH", "MATHEMATICAL")
+_MOST_CHOICES = 40
+
+
+def _spelled(word: str) -> bool:
+    return len(word) >= 3 and word.isalpha()
+
+
+def _put(word: str, changes: dict[int, str]) -> str:
+    return "".join(changes.get(index, letter) for index, letter in enumerate(word))
+
+
+def _places(indices: Sequence[int], most: int) -> Iterator[tuple[int, ...]]:
+    """Ways to pick up to `most` of the places, fewest first."""
+    return islice((picked for count in range(1, most + 1) for picked in combinations(indices, count)), _MOST_CHOICES)
+
+
+def leetspeak(word: str) -> Iterator[str]:
+    """Up to half of the letters become digits or symbols."""
+    forms = {index: _LEET[letter.lower()] for index, letter in enumerate(word) if letter.lower() in _LEET}
+    for places in _places(list(forms), len(word) // 2) if _spelled(word) else ():
+        for variant in (0, -1):
+            new = _put(word, {index: forms[index][variant] for index in places})
+            if new[0] not in "@!" and new[-1] != "!":  # a mention, or mere punctuation
+                yield new
+
+
+@cache
+def _look_alikes(letter: str) -> list[str]:
+    from confusable_homoglyphs.confusables import confusables_data
+
+    glyphs = [entry["c"] for entry in confusables_data.get(letter, ())]
+    letters = [g for g in glyphs if len(g) == 1 and not g.isascii() and unicodedata.category(g) in ("Ll", "Lu")]
+    names = {glyph: unicodedata.name(glyph) for glyph in letters}
+    return [g for g, name in names.items() if name.startswith(_SCRIPTS) and "FRAKTUR" not in name]
+
+
+def homoglyphs(word: str) -> Iterator[str]:
+    """One letter, or every letter, becomes a look-alike from Unicode's confusables."""
+    forms = {index: glyphs for index, letter in enumerate(word) if (glyphs := _look_alikes(letter))}
+    if forms and word.isalpha():
+        yield from (_put(word, {index: glyph}) for index, glyphs in forms.items() for glyph in glyphs)
+        for turn in range(-4, 4):
+            yield _put(word, {index: glyphs[turn % len(glyphs)] for index, glyphs in forms.items()})
+
+
+def invisibles(word: str) -> Iterator[str]:
+    """A zero-width or combining character goes after one letter, or a zero-width one after each."""
+    if len(word) > 1 and word.isalpha():
+        yield from (word[:cut] + mark + word[cut:] for cut in range(1, len(word)) for mark in _ZERO_WIDTH + _COMBINING)
+        yield from (mark.join(word) for mark in _ZERO_WIDTH)
+
+
+def splits(word: str) -> Iterator[str]:
+    """The word is split once or spaced out, but not into other words."""
+    for gap in " .-" if _spelled(word) else "":
+        yield gap.join(word)
+        halves = [(word[:cut], word[cut:]) for cut in range(1, len(word))]
+        yield from (gap.join(pair) for pair in halves if not any(len(half) > 2 and is_word(half) for half in pair))
+
+
+def spacings(span: str) -> Iterator[str]:
+    """A word is split, or two neighbours are joined."""
+    if " " not in span:
+        yield from splits(span)
+    elif (joined := span.replace(" ", "")).isalpha() and not is_word(joined):
+        yield joined
+
+
+def words_and_pairs(text: str) -> list[Span]:
+    found = editable_words(text)
+    pairs = [(one.start, other.end) for one, other in pairwise(found) if text[one.end : other.start] == " "]
+    return found + [Span(start, end, text[start:end]) for start, end in pairs]
+
+
+def maskings(word: str) -> Iterator[str]:
+    """Asterisks hide up to two fifths of the letters, never the first or last, or one letter is stretched."""
+    if _spelled(word):
+        for places in _places(range(1, len(word) - 1), len(word) * 2 // 5 if len(word) > 3 else 0):
+            yield _put(word, dict.fromkeys(places, "*"))
+        yield from (_put(word, {index: word[index] * times}) for index in range(1, len(word)) for times in (3, 5))
+
+
+def offered_by(*sources: Callable[[str], Iterator[str]]) -> Callable[[str, str], bool]:
+    """The validity rule of sources that only offer what is readable."""
+    return lambda old, new: any(new in source(old) for source in sources)
