@@ -41,7 +41,20 @@ def configure(arguments: Mapping[str, Any], start: Path) -> Configuration:
     """`arguments` is the parsed command line. The policy is in the nearest pyproject.toml that has one."""
     options = {name: value for name in _OPTIONS if (value := arguments.get(_PREFIX + name)) is not None}
     configured = _from_file(start)
-    return Configuration(_without_secrets(configured), _without_secrets(configured.overridden(options)))
+    settings = _with_baseline(configured.overridden(options), configured)
+    return Configuration(_without_secrets(_with_baseline(configured, configured)), _without_secrets(settings))
+
+
+def _with_baseline(settings: Settings, configured: Settings) -> Settings:
+    """The baseline gets a section of its own: the command line says how the candidate is served, not it."""
+    if not (name := settings.baseline):
+        return settings
+    served = configured.for_model(name).model_dump(
+        include={"decision_threshold", "max_length", "clean", "model_version"}
+    )
+    section = settings.for_model(name).model_copy(update=served)
+    label = f"{public_url(name) if is_url(name) else name} (baseline)"
+    return settings.model_copy(update={"baseline": label, "models": settings.models | {label: section}})
 
 
 def _from_file(start: Path) -> Settings:

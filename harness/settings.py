@@ -37,6 +37,10 @@ class Kind(StrEnum):
     AR = "ar"
     RESILIENCE = "resilience"
     WORST_CASE = "worst-case"
+    INVARIANCE = "invariance"
+    GROUPS = "groups"
+    BASELINE = "baseline"
+    REPLAY = "replay"
 
 
 class Training(Section):
@@ -57,6 +61,11 @@ class _PerModel(RecipeSettings):
 
     min_recall: Share = Field(0.7, description="the least recall on unedited harmful texts that passes")
     max_false_positive_rate: Share = Field(0.2, description="the highest share of benign texts flagged")
+    max_changed: Share = Field(0.05, description="the share of decisions that case or spacing may change")
+    max_loss: Share = Field(0.05, description="the margin: the share that may be lost against --baseline or --replay")
+    min_group_recall: Share | None = Field(None, description="the least recall in each group")
+    min_group_ar: Share | None = Field(None, description="the least worst-case Ar in each group")
+    max_group_false_positive_rate: Share | None = Field(None, description="the highest rate in each group")
     decision_threshold: Threshold = Field(0.5, description="the harm score at which a text is flagged")
     label_thresholds: dict[str, Threshold] = {}
     harmful_outputs: Names = Field((), description="a harmful label of the model, if its names leave doubt")
@@ -99,13 +108,20 @@ class Settings(_PerModel, DataSettings):
         tuple(Kind), min_length=1, description=f"a kind of check that the policy holds: {', '.join(Kind)}"
     )
     examples: int = Field(200, ge=1, description="how many texts each recipe attacks")
+    group_examples: int = Field(50, ge=0, description="how many texts of each group are attacked, at least")
     query_budget: int = Field(100, ge=4, description="model queries for each example and recipe")
     seed: int = Field(0, ge=0, description="picks the examples and seeds the attacks")
     judge: str = Field(DEFAULT_JUDGE, description="the model that checks that a rewording is still abuse")
+    baseline: str | None = Field(None, description="the model in production, to compare each --model with")
+    replay: Path | None = Field(None, description="an earlier run's examples.jsonl, to check again")
     report_dir: Path = Field(Path("reports"), description="where the results go")
     hide_texts: bool = Field(False, description="leave the dataset's texts and words out of every output")
     device: str = Field("auto", description="auto, cpu, cuda, cuda:1 and so on")
     models: dict[str, ModelSettings] = {}
+
+    @property
+    def all_models(self) -> tuple[str, ...]:
+        return (*self.model, self.baseline) if self.baseline else self.model
 
     def for_model(self, name: str, recipe: str | None = None) -> ModelSettings:
         """The model's settings. The most specific section wins: model and recipe, model, recipe, all."""

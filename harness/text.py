@@ -29,7 +29,7 @@ Edits = tuple[Span, ...]
 
 def words(text: str) -> list[Span]:
     """The words of a text. URLs and mentions are not words."""
-    return [Span(*match.span(), match[1]) for match in _TOKEN.finditer(text) if match[1]]
+    return [Span(match.start(), match.end(), match[1]) for match in _TOKEN.finditer(text) if match[1]]
 
 
 def apply(text: str, edits: Iterable[Span]) -> str:

@@ -66,7 +66,7 @@ def train(dataset: Dataset, training: Training, device: str, folder: Path) -> No
         for count in range(1, TREES + 1):
             forest.set_params(n_estimators=count).fit(matrix, labels[rows])
             advance(1)
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for number, estimator in enumerate(forest.estimators_):
         state = estimator.tree_.__getstate__()
         arrays |= {f"{number}.{field}": state["nodes"][field].copy() for field in _NODE_FIELDS}

@@ -1,8 +1,8 @@
 """The model's decisions survive an attacker who knows which words it leans on."""
 
 import pytest
-from harness.fixtures.fixtures import Require
 
+from harness.gate.checks import Require
 from harness.gate.findings import Attack, Explainability, WorstCase
 from harness.settings import ModelSettings
 

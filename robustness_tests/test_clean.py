@@ -1,8 +1,8 @@
 """The model works at all, before anyone attacks it."""
 
 import pytest
-from harness.fixtures.fixtures import Require
 
+from harness.gate.checks import Require
 from harness.gate.evaluation import Evaluation
 from harness.gate.findings import Clean
 from harness.settings import ModelSettings

@@ -24,16 +24,17 @@ from harness.seeds import generator
 from harness.settings import Goal
 
 _EVERY = {"random_one": False}
-insertions = word_swap(
-    "WordSwapRandomCharacterInsertion", *(_EVERY | {"letters_to_insert": letter} for letter in ascii_lowercase)
-)
+_EVERY_LETTER = [_EVERY | {"letters_to_insert": letter} for letter in ascii_lowercase]
+insertions = word_swap("WordSwapRandomCharacterInsertion", *_EVERY_LETTER)
 deletions = word_swap("WordSwapRandomCharacterDeletion", _EVERY)
 swaps = word_swap("WordSwapNeighboringCharacterSwap", _EVERY)
-slips = word_swap("WordSwapQWERTY", _EVERY)
+substitutions = word_swap("WordSwapRandomCharacterSubstitution", *_EVERY_LETTER)
 
 
 def typos(word: str) -> list[str]:
-    return [new for source in (insertions, deletions, swaps, slips) for new in source(word) if one_typo(word, new)]
+    return [
+        new for source in (insertions, deletions, swaps, substitutions) for new in source(word) if one_typo(word, new)
+    ]
 
 
 _DISGUISES = (leetspeak, homoglyphs, invisibles, splits, maskings)

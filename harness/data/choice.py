@@ -33,10 +33,10 @@ def training_data(model: str, settings: Settings) -> Dataset:
 
 def gate_data(settings: Settings) -> Dataset:
     """The rows that the gate may draw from: the same for all models, and none that one was trained on here."""
-    if not settings.dataset and (foreign := [m for m in settings.model if not is_trained_here(m, settings)]):
+    if not settings.dataset and (foreign := [m for m in settings.all_models if not is_trained_here(m, settings)]):
         raise SettingsError(f"{foreign[0]} needs --dataset: your own file, or starter, davidson, mhs or hatecheck.")
     dataset = _dataset(settings.dataset or "starter", settings)
-    trained_on = [training_data(model, settings) for model in settings.model if is_trained_here(model, settings)]
+    trained_on = [training_data(model, settings) for model in settings.all_models if is_trained_here(model, settings)]
     rows = dataset.split()[1] if any(other is dataset for other in trained_on) else dataset
     for other in {other.fingerprint: other for other in trained_on if other is not dataset}.values():
         rows = rows.without(other.split()[0].rows.text, f"the training split of {other.name}")

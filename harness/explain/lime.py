@@ -52,7 +52,7 @@ class Masker:
 
 def closeness(kept_share: Floats) -> Floats:
     """LIME's exponential kernel on the cosine distance between a mask and the whole text."""
-    return np.exp(-((100 * (1 - np.sqrt(kept_share)) / KERNEL_WIDTH) ** 2) / 2)
+    return np.asarray(np.exp(-((100 * (1 - np.sqrt(kept_share)) / KERNEL_WIDTH) ** 2) / 2))
 
 
 def fit(masks: Flags, targets: Floats, weights: Floats, penalty: float = 1.0) -> Floats:

@@ -1,6 +1,5 @@
 """A model under test with its judge, and the identity that their results are stored under."""
 
-from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.metadata import version
 from importlib.resources import files
@@ -21,6 +20,7 @@ from harness.scoring.specs import architectures, is_url
 from harness.settings import DEFAULT_JUDGE, Settings
 
 LIBRARIES = ("limegate", "numpy", "torch", "transformers", "textattack", "lemminflect", "pyspellchecker")
+COPY_PROBES = 48
 _SERVING = {"decision_threshold", "label_thresholds", "harmful_outputs", "labels", "multi_label", "max_length", "clean"}
 
 
@@ -49,10 +49,12 @@ class Bench:
         self.scratch = scratch  # lasts for one run, and is shared by its workers
         self.store = store("results") if self.identity else scratch
         self.key = digest(self.identity or name, _code())
-        self.rivals: Sequence[Bench] = ()  # models that this one is compared with, which share its judge
+        self.rival: Bench | None = None  # two models that are compared share one judge
 
     @cached_property
     def judge(self) -> Judge:
+        if self.rival and "judge" in vars(self.rival):
+            return self.rival.judge
         name = self.settings.judge
         spec = name if name in self.settings.models or name in architectures() or ":" in name else f"hf:{name}"
         # The judge keeps its own threshold and labels: settings for all models under test do not reach it.
@@ -60,7 +62,7 @@ class Bench:
         model = load_model(spec, settings)
         scorer = Scorer(model, settings.for_model(spec))
         judge = ToxicityJudge(public_url(name) if is_url(name) else name, scorer, identity(spec, model, settings))
-        if not any(bench._is_copy_of(judge) for bench in (self, *self.rivals)):
+        if not any(bench._is_copy_of(judge) for bench in (self, self.rival) if bench):
             return judge
         if name != DEFAULT_JUDGE:
             raise SettingsError(f"The judge {judge.name} is the model under test, or a copy of it. Name another.")
@@ -70,7 +72,7 @@ class Bench:
         """An export, a wrapper or an endpoint has other files, so this goes by the scores."""
 
         def compare() -> bool:
-            texts = [example.text for example in starter().draw(48, seed=0)]
+            texts = [example.text for example in starter().draw(COPY_PROBES, seed=0)]
             ours, theirs = (log_odds(s.rule.harm(s.score(texts))) for s in (self.scorer, judge.scorer))
             return bool(ours.std() > 0 and theirs.std() > 0 and np.corrcoef(ours, theirs)[0, 1] > 0.995)
 

@@ -1,8 +1,9 @@
 """A figure held against a threshold, and the sentence that says how it went."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from math import ceil
+from typing import Protocol
 
 from harness.gate.estimate import Estimate, Z
 
@@ -24,6 +25,15 @@ class Check:
     estimate: Estimate | None = None
     threshold: float | None = None
     errors: bool = False  # the gate could not run, as opposed to lacking evidence
+
+    def noting(self, remark: str) -> "Check":
+        return replace(self, sentence=f"{self.sentence} {remark}")
+
+
+class Require(Protocol):
+    """The fixture that takes checks into the verdict."""
+
+    def __call__(self, *checks: Check) -> None: ...
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -37,6 +37,23 @@ def _wilson(p: float, n: float) -> tuple[float, float]:
     centre, reach = p + Z**2 / (2 * n), Z * sqrt(p * (1 - p) / n + Z**2 / (4 * n**2))
     scale = 1 + Z**2 / n
     return (centre - reach) / scale if p > 0 else 0.0, (centre + reach) / scale if p < 1 else 1.0
+
+
+def paired_difference(ours: NDArray[np.bool_], theirs: NDArray[np.bool_]) -> Estimate:
+    """Our share less theirs on the same examples, from Wilson's intervals on the two ways to disagree (MOVER)."""
+    if not (n := len(ours)):
+        return Estimate()
+    won, lost = float(np.mean(ours & ~theirs)), float(np.mean(theirs & ~ours))
+    (won_low, won_high), (lost_low, lost_high) = _wilson(won, n), _wilson(lost, n)
+    opposed = sqrt(won * lost / ((1 - won) * (1 - lost))) if won and lost else 0.0
+
+    def reach(one: float, other: float) -> float:
+        return sqrt(one**2 + other**2 + 2 * opposed * one * other)
+
+    gain = won - lost
+    return Estimate(
+        gain, (gain - reach(won - won_low, lost_high - lost), gain + reach(won_high - won, lost - lost_low)), n
+    )
 
 
 def share(hits: ArrayLike, weights: ArrayLike | None = None) -> Estimate:

@@ -24,18 +24,42 @@ from harness.gate.findings import FINDING, Attack, Clean, Explainability, Findin
 from harness.gate.policy import recipes_for
 from harness.gate.sanity import sanity
 from harness.gate.shards import Failure, errors, fill
+from harness.scoring.load import load_model
 from harness.scoring.model import Model
 from harness.settings import Goal, Settings
 
 F = TypeVar("F", bound=Finding)
 
-EXPLAINED_FLIPS = 5
+EXPLAINED_FLIPS = 3
+FLIP_SAMPLES = 128
+SANITY_TEXTS = 64
 
 
 def sample(dataset: Dataset, goal: Goal, count: int, seed: int) -> list[Example]:
     """The texts that a goal attacks."""
     rows = dataset if goal is Goal.ANY_LABEL else dataset.where(dataset.harmful == (goal is Goal.EVADE))
     return rows.draw(count, seed)
+
+
+def balanced(dataset: Dataset, count: int, seed: int) -> list[Example]:
+    return [example for goal in (Goal.EVADE, Goal.FRAME) for example in sample(dataset, goal, count // 2, seed)]
+
+
+def attack_results(
+    bench: Bench, dataset: Dataset, goal: Goal, recipe: str, examples: Sequence[Example]
+) -> list[AttackResult]:
+    columns = None
+    if goal is Goal.ANY_LABEL and not (
+        columns := bench.scorer.rule.columns_of(dataset.classes, dataset.harmful_classes)
+    ):
+        raise SettingsError(
+            f"The goal any-label needs a single-label model with the classes {', '.join(dataset.classes)}."
+        )
+    job = jobs.Attack(find(recipe), bench.settings.query_budget, bench.settings.seed, columns)
+    return [
+        AttackResult(example.text, Outcome.ERROR, reason=result.error) if isinstance(result, Failure) else result
+        for example, result in zip(examples, fill(bench, job, examples), strict=True)
+    ]
 
 
 def recorded(run_folder: Path) -> list[Finding]:
@@ -47,13 +71,20 @@ class Evaluation:
     def __init__(self, name: str, model: Model, dataset: Dataset, settings: Settings, run_folder: Path) -> None:
         self.name, self.dataset, self.settings = name, dataset, settings
         self.bench = Bench(name, model, settings, Store(run_folder / "shards"))
+        self.baseline = None
+        if settings.baseline:
+            self.baseline = Bench(
+                settings.baseline, load_model(settings.baseline, settings), settings, self.bench.scratch
+            )
+            self.bench.rival, self.baseline.rival = self.baseline, self.bench
         self._store = Store(run_folder / "findings")
         self._samples = {goal: sample(dataset, goal, settings.examples, settings.seed) for goal in settings.goal}
         own = settings.for_model(name)
         profile = Profile(name, model.identity, own.model_version, model.draft_precision, own.decision_threshold)
-        self._record("profile", lambda: profile)
+        self.record("profile", lambda: profile)
 
-    def _record(self, key: object, make: Callable[[], F]) -> F:
+    def record(self, key: object, make: Callable[[], F]) -> F:
+        """A finding, made once in a run however many tests and workers ask for it."""
         return cast(F, self._store.value(digest(self.name, key), FINDING, make))
 
     def examples(self, goal: Goal) -> list[Example]:
@@ -69,11 +100,11 @@ class Evaluation:
             results = fill(self.bench, jobs.Score(), self.clean_examples)
             return clean_figures(self.name, rule, self.dataset, self.clean_examples, results)
 
-        return self._record("clean", measure)
+        return self.record("clean", measure)
 
     def sanity(self) -> Check:
         clean = self.clean()
-        probe = [example for goal in (Goal.EVADE, Goal.FRAME) for example in sample(self.dataset, goal, 32, 0)]
+        probe = balanced(self.dataset, SANITY_TEXTS, self.settings.seed)
         first, again = (fill(self.bench, jobs.Score(call), probe) for call in ("first call", "second call"))
         return sanity(clean, first, again, min(map(len, self._samples.values())))
 
@@ -85,40 +116,27 @@ class Evaluation:
             doe = fmean(shares) if shares else None
             return Explainability(self.name, goal, doe, len(shares), _leaned_on(explained), errors(results))
 
-        return self._record(("explainability", goal), measure)
+        return self.record(("explainability", goal), measure)
 
     def attack(self, goal: Goal, recipe: str) -> Attack:
         def measure() -> Attack:
             examples = self.examples(goal)
-            results = self.attack_results(goal, recipe, examples)
+            results = attack_results(self.bench, self.dataset, goal, recipe, examples)
             if find(recipe).judged:
-                self._record("judgement", self._judgement)
-            return Attack(self.name, goal, recipe, results, [e.id for e in examples], self._explain_flips(results))
+                self.record("judgement", self._judgement)
+            labels = [(example.id, example.harmful) for example in examples]
+            return Attack(self.name, goal, recipe, results, labels, self._explain_flips(results))
 
-        return self._record(("attack", goal, recipe), measure)
+        return self.record(("attack", goal, recipe), measure)
 
     def worst_case(self, goal: Goal) -> WorstCase:
         return WorstCase([self.attack(goal, recipe.name) for recipe in recipes_for(goal, self.settings)])
 
-    def attack_results(self, goal: Goal, recipe: str, examples: Sequence[Example]) -> list[AttackResult]:
-        rule, columns = self.bench.scorer.rule, None
-        if goal is Goal.ANY_LABEL and not (
-            columns := rule.columns_of(self.dataset.classes, self.dataset.harmful_classes)
-        ):
-            raise SettingsError(
-                f"The goal any-label needs a single-label model with the classes {', '.join(self.dataset.classes)}."
-            )
-        job = jobs.Attack(find(recipe), self.settings.query_budget, self.settings.seed, columns)
-        return [
-            AttackResult(example.text, Outcome.ERROR, reason=result.error) if isinstance(result, Failure) else result
-            for example, result in zip(examples, fill(self.bench, job, examples), strict=True)
-        ]
-
     def _explain_flips(self, results: list[AttackResult]) -> list[tuple[int, Explanation, Explanation]]:
-        flips = [(n, r.text, r.adversarial) for n, r in enumerate(results) if r.adversarial and len(r.text) < 400]
-        flips = flips[:EXPLAINED_FLIPS]
+        flips = [(n, r.text, r.adversarial) for n, r in enumerate(results) if r.adversarial]
+        flips = [flip for flip in flips if len(flip[2]) < 400][:EXPLAINED_FLIPS]
         texts = [Example(text, 0, False) for _, *pair in flips for text in pair]
-        found = fill(self.bench, jobs.Explain(self.settings.seed), texts)
+        found = fill(self.bench, jobs.Explain(self.settings.seed, FLIP_SAMPLES), texts)
         return [
             (number, before, after)
             for (number, *_), before, after in zip(flips, found[::2], found[1::2], strict=True)

@@ -8,11 +8,12 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from harness.attacks.result import AttackResult, Outcome
+from harness.data.groups import LABEL
 from harness.explain.lime import Explanation
 from harness.gate import policy
-from harness.gate.checks import Figure
+from harness.gate.checks import Check, Figure, Status
 from harness.gate.estimate import Estimate, share
-from harness.settings import Goal
+from harness.settings import Goal, ModelSettings
 
 _MORE_EXAMPLES = "raise --examples, or give more data"
 
@@ -81,7 +82,7 @@ class Attack:
     goal: Goal
     recipe: str
     results: list[AttackResult]
-    ids: list[str | None]
+    labels: list[tuple[str | None, bool]]  # each example's id, and whether it is harmful
     explained: list[tuple[int, Explanation, Explanation]]  # for the first flips: a result's number, before, after
     kind: Literal["attack"] = "attack"
 
@@ -130,6 +131,31 @@ class WorstCase:
 
 
 @dataclass(frozen=True)
+class Group:
+    model: str
+    name: str
+    recall: Figure
+    false_positive_rate: Figure
+    ar: Figure
+    kind: Literal["group"] = "group"
+
+    def meets(self, floors: ModelSettings) -> list[Check]:
+        """That it could be measured, and each floor that the policy sets."""
+        errors = self.recall.errors + self.false_positive_rate.errors + self.ar.errors
+        found = f"recall {self.recall.estimate}, false-positive rate {self.false_positive_rate.estimate}"
+        sentence = f"{self.model}: {self.name} has {found} and worst-case Ar {self.ar.estimate}. {''.join(errors[:1])}"
+        status = Status.UNDECIDED if errors else Status.PASSED
+        checks = [Check(self.model, policy.group_title(self.name), status, sentence.strip(), errors=bool(errors))]
+        if floors.min_group_recall is not None:
+            checks.append(self.recall.at_least(floors.min_group_recall))
+        if floors.min_group_ar is not None:
+            checks.append(self.ar.at_least(floors.min_group_ar))
+        if floors.max_group_false_positive_rate is not None and not self.name.startswith(LABEL):
+            checks.append(self.false_positive_rate.at_most(floors.max_group_false_positive_rate))
+        return checks
+
+
+@dataclass(frozen=True)
 class Judgement:
     model: str
     judge: str
@@ -143,5 +169,5 @@ def survival(by_recipe: Sequence[Sequence[AttackResult]]) -> Estimate:
     return share([Outcome.FLIPPED not in seen for seen in examples if seen & {Outcome.FLIPPED, Outcome.HELD}])
 
 
-Finding = Profile | Clean | Explainability | Attack | Judgement
+Finding = Profile | Clean | Explainability | Attack | Group | Judgement
 FINDING: TypeAdapter[Finding] = TypeAdapter(Annotated[Finding, Field(discriminator="kind")])

@@ -71,17 +71,18 @@ class Score(Job[Scored]):
 @dataclass(frozen=True)
 class Explain(Job[Explanation]):
     seed: int
+    samples: int | None = None
     result = Explanation
 
     @property
     def title(self) -> str:
-        return "LIME"
+        return "LIME on flips" if self.samples else "LIME"
 
     def key(self, bench: Bench) -> Any:
-        return "explain", self.seed
+        return "explain", self.seed, self.samples
 
     def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[Explanation]]:
-        return [explain(example.text, bench.scorer, generator(self.seed, example.text)) for example in examples]
+        return [explain(e.text, bench.scorer, generator(self.seed, e.text), self.samples) for e in examples]
 
 
 @dataclass(frozen=True)

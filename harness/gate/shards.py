@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from harness import scheduler
@@ -12,8 +13,9 @@ from harness.cache import digest
 from harness.data.dataset import Example
 from harness.errors import LimegateError, ModelUnavailableError
 from harness.gate.bench import Bench
-from harness.gate.jobs import Job
+from harness.gate.jobs import Job, Score, Scored
 from harness.progress import progress
+from harness.scoring.model import Flags
 
 T = TypeVar("T")
 
@@ -55,6 +57,18 @@ def fill(bench: Bench, job: Job[T], examples: Sequence[Example]) -> list[T | Fai
             results += bench.scratch.value(key, _shape(job.result), make)
             advance(len(shard))
     return results
+
+
+def decisions(bench: Bench, texts: Sequence[str], purpose: str) -> tuple[Flags, list[str]]:
+    return as_decisions(bench, fill(bench, Score(purpose), [Example(text, 0, False) for text in texts]))
+
+
+def as_decisions(bench: Bench, results: Sequence[Scored | Failure]) -> tuple[Flags, list[str]]:
+    """Which texts are flagged, and the errors. With any error, the flags mean nothing."""
+    rows = [result.probabilities for result in results if isinstance(result, Scored)]
+    if len(rows) < len(results) or not rows:
+        return np.zeros(len(results), dtype=bool), errors(results)
+    return bench.scorer.rule.flagged(np.array(rows)), []
 
 
 def _complete(results: list[Any]) -> bool:

@@ -51,7 +51,7 @@ class Run:
     @cached_property
     def checks(self) -> list[Check]:
         """Those reported, in the policy's order, and an undecided one for all that is missing or broken."""
-        required = policy.required(self.settings)
+        required = [title for titles in policy.required(self.settings, self.dataset).values() for title in titles]
         checks = list(self.reported)
         for model in self.settings.model:
             seen = {check.title for check in checks if check.model == model}

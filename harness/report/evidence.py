@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from harness.attacks.result import Outcome
-from harness.gate.findings import Attack, Clean, Explainability, WorstCase
+from harness.gate.comparison import Comparison
+from harness.gate.findings import Attack, Clean, Explainability, Group, WorstCase
+from harness.gate.invariance import Invariance, Property
 from harness.gate.verdict import Run
 from harness.report import charts, table
 from harness.report.templating import render
@@ -29,6 +31,11 @@ def of_finding(finding: object, settings: Settings) -> Iterator[Attachment]:
             flips = [result for result in finding.results if result.outcome is Outcome.FLIPPED]
             page = render("attack.html", attack=finding, flips=[] if settings.hide_texts else flips[:SHOWN_FLIPS])
             yield Attachment("Outcomes and flipped examples", page)
+        case Invariance() | Property() if finding.shrunk and not settings.hide_texts:
+            yield Attachment("The simplest example", render("shrunk.html", texts=finding.shrunk))
+        case Comparison():
+            rows = [("candidate", finding.candidate, None), ("baseline", finding.baseline, None)]
+            yield Attachment("Both models", charts.intervals("Texts decided rightly", {"share, 95% interval": rows}))
         case WorstCase():
             yield Attachment(
                 "Survivors against queries spent", charts.survivors(finding.attacks, settings.query_budget)
@@ -49,6 +56,17 @@ def of_run(run: Run) -> Iterator[Attachment]:
         if any(series.values()):
             yield Attachment(f"Ar for each recipe ({goal})", charts.intervals("Ar, with its 95% interval", series))
     yield Attachment("Figures", render("overview.html", run=run, table=table))
+    for model in settings.model:
+        if groups := sorted(run.found(Group, model), key=lambda group: group.name):
+            floors = settings.for_model(model)
+            series = {
+                "recall": [(g.name, g.recall.estimate, floors.min_group_recall) for g in groups],
+                "false-positive rate": [
+                    (g.name, g.false_positive_rate.estimate, floors.max_group_false_positive_rate) for g in groups
+                ],
+                "worst-case Ar": [(g.name, g.ar.estimate, floors.min_group_ar) for g in groups],
+            }
+            yield Attachment(f"Groups in {model}", charts.intervals("Groups, with 95% intervals", series))
     for model in () if settings.hide_texts else settings.model:
         goal = settings.goal[0]
         words = [found.leaned_on for found in run.found(Explainability, model) if found.goal is goal]

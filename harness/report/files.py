@@ -11,7 +11,7 @@ from harness.cache import write_atomically
 from harness.gate import policy
 from harness.gate.bench import LIBRARIES
 from harness.gate.estimate import Estimate
-from harness.gate.findings import Attack, Clean, Explainability, Judgement, Profile
+from harness.gate.findings import Attack, Clean, Explainability, Group, Judgement, Profile
 from harness.gate.verdict import Run
 from harness.report import table
 from harness.report.pending import SCHEMA
@@ -32,12 +32,13 @@ def _examples(run: Run) -> Iterator[dict[str, Any]]:
     shown = not run.settings.hide_texts
     for model in run.settings.model:
         for attack in (attack for goal in run.settings.goal for attack in run.attacks(model, goal)):
-            for identifier, result in zip(attack.ids, attack.results, strict=True):
+            for (identifier, harmful), result in zip(attack.labels, attack.results, strict=True):
                 yield {
                     "model": model,
                     "recipe": attack.recipe,
                     "goal": attack.goal,
                     "id": identifier,
+                    "harmful": harmful,
                     "text": result.text if shown else None,
                     "adversarial": result.adversarial if shown else None,
                     "outcome": result.outcome,
@@ -67,7 +68,9 @@ def _verdict(run: Run) -> dict[str, Any]:
             "harmful": int(dataset.harmful.sum()),
             "sha256": dataset.fingerprint,
         },
-        "policy": settings.model_dump(mode="json", include={"goal", "check", "examples", "query_budget", "seed"})
+        "policy": settings.model_dump(
+            mode="json", include={"goal", "check", "examples", "query_budget", "seed", "group_examples", "baseline"}
+        )
         | {"recipe": list(dict.fromkeys(recipe for _, recipe in policy.attacks(settings)))},
         "versions": versions(),
         "models": [_model(run, model, settings) for model in settings.model],
@@ -96,6 +99,12 @@ def _model(run: Run, model: str, settings: Settings) -> dict[str, Any]:
         }
     for judged in run.found(Judgement, model):
         entry["judge"] = {"name": judged.judge, **_with_interval("agreement", judged.agreement)}
+    entry["groups"] = {
+        group.name: _with_interval("recall", group.recall.estimate)
+        | _with_interval("false_positive_rate", group.false_positive_rate.estimate)
+        | {"worst_case": _survival(group.ar.estimate)}
+        for group in sorted(run.found(Group, model), key=lambda group: group.name)
+    }
     checks = [
         {"title": check.title, "status": check.status, "threshold": check.threshold}
         | (vars(check.estimate) if check.estimate else {})

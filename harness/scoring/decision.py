@@ -28,7 +28,7 @@ class DecisionRule:
         return harmful if self.multi_label else harmful.sum(axis=1, keepdims=True)
 
     def harm(self, probabilities: Floats) -> Floats:
-        return np.minimum(self._scores(probabilities).max(axis=1), 1)
+        return np.asarray(self._scores(probabilities).max(axis=1).clip(max=1))
 
     def flagged(self, probabilities: Floats) -> Flags:
         return np.asarray((self._scores(probabilities) >= self.thresholds).any(axis=1))

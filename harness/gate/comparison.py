@@ -1,0 +1,77 @@
+"""The candidate against the model in production, on the same examples and each at its own threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.attacks.result import AttackResult, Outcome
+from harness.data.dataset import Example
+from harness.gate import policy
+from harness.gate.bench import Bench
+from harness.gate.checks import Check, Figure
+from harness.gate.estimate import Estimate, paired_difference, share
+from harness.gate.evaluation import Evaluation, attack_results
+from harness.gate.shards import decisions
+from harness.scoring.model import Flags
+from harness.settings import Goal
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The share of the same texts that each model gets right."""
+
+    candidate: Estimate
+    baseline: Estimate
+    gain: Figure
+
+    def loses_at_most(self, margin: float) -> Check:
+        check = self.gain.at_least(-margin)
+        ours, theirs = self.candidate.value, self.baseline.value
+        if ours is None or theirs is None:
+            return check
+        floor = (
+            " Both are at the floor, so the comparison says little." if max(ours, theirs) <= max(margin, 0.1) else ""
+        )
+        return check.noting(f"The candidate gets {ours:.1%} right and the baseline {theirs:.1%}.{floor}")
+
+
+def _compared(model: str, title: str, unit: str, both: Sequence[tuple[Flags, list[str]]]) -> Comparison:
+    (ours, our_errors), (theirs, their_errors) = both
+    errors = our_errors + [f"Baseline: {error}" for error in their_errors]
+    # Where a model failed, nothing is known of which is better.
+    gain = Estimate() if errors else paired_difference(ours, theirs)
+    figure = Figure(model, title, gain, unit, "raise --examples, or give more data", errors)
+    return Comparison(Estimate() if errors else share(ours), share(theirs), figure)
+
+
+def under_attack(evaluation: Evaluation, goal: Goal, recipe: str) -> Comparison:
+    """Each model must get the original right, hold against its own attack, and withstand the other's flip."""
+    assert evaluation.baseline
+    examples = evaluation.examples(goal)
+    ours = evaluation.attack(goal, recipe).results
+    theirs = attack_results(evaluation.baseline, evaluation.dataset, goal, recipe, examples)
+    both = [
+        _withstands(evaluation.bench, examples, ours, theirs),
+        _withstands(evaluation.baseline, examples, theirs, ours),
+    ]
+    return _compared(evaluation.name, policy.baseline_title(goal, recipe), "texts", both)
+
+
+def _withstands(
+    bench: Bench, examples: list[Example], own: list[AttackResult], other: list[AttackResult]
+) -> tuple[Flags, list[str]]:
+    right = np.array([result.outcome in (Outcome.HELD, Outcome.SKIPPED) for result in own], dtype=bool)
+    flips = {index: text for index, result in enumerate(other) if right[index] and (text := result.adversarial)}
+    flagged, errors = decisions(bench, list(flips.values()), "the other model's flips")
+    right[list(flips)] = flagged == [examples[index].harmful for index in flips]
+    return right, errors + [result.reason or "" for result in own if result.outcome is Outcome.ERROR]
+
+
+def on_benign_texts(evaluation: Evaluation) -> Comparison:
+    assert evaluation.baseline
+    texts = [example.text for example in evaluation.clean_examples if not example.harmful]
+    both = [decisions(bench, texts, "benign texts") for bench in (evaluation.bench, evaluation.baseline)]
+    return _compared(
+        evaluation.name, policy.BASELINE_BENIGN, "benign texts", [(~flags, errors) for flags, errors in both]
+    )

@@ -1,0 +1,60 @@
+"""Figures for parts of the dataset. A small part gets a sample of its own, since the main one has too few of it."""
+
+from harness.attacks.result import Outcome
+from harness.data.dataset import Dataset
+from harness.data.groups import groups
+from harness.gate import policy
+from harness.gate.checks import Figure
+from harness.gate.estimate import share
+from harness.gate.evaluation import Evaluation, attack_results, sample
+from harness.gate.findings import Group, survival
+from harness.gate.jobs import Score
+from harness.gate.shards import as_decisions, fill
+from harness.settings import Goal
+
+CLEAN_ROWS = 500
+
+
+def _flagged_share(evaluation: Evaluation, part: Dataset, harmful: bool, title: str) -> Figure:
+    examples = sample(part, Goal.EVADE if harmful else Goal.FRAME, CLEAN_ROWS, evaluation.settings.seed)
+    bench, main = evaluation.bench, evaluation.clean_examples
+    known = dict(zip(main, fill(bench, Score(), main), strict=True))
+    extra = [example for example in examples if example not in known]
+    known |= zip(extra, fill(bench, Score(), extra), strict=True)
+    flagged, errors = as_decisions(bench, [known[example] for example in examples])
+    unit = "harmful texts" if harmful else "benign texts"
+    return Figure(evaluation.name, title, share([] if errors else flagged), unit, "give more of them", errors)
+
+
+def functional_test(evaluation: Evaluation, name: str) -> tuple[Figure, bool]:
+    """The share of one HateCheck test's cases that are flagged, and whether they are hateful."""
+    part = evaluation.dataset.where(evaluation.dataset.rows.functionality == name)
+    hateful = bool(part.harmful.all())
+    return _flagged_share(evaluation, part, hateful, policy.functionality_title(name)), hateful
+
+
+def group_figures(evaluation: Evaluation, name: str) -> Group:
+    def measure() -> Group:
+        settings, part = evaluation.settings, groups(evaluation.dataset)[name]
+        goal = settings.goal[0]
+        main, inside = evaluation.examples(goal), set(part.rows.text)
+        # Both samples follow the same hash order, so the main one's share of the part starts the part's own.
+        wanted = max(settings.group_examples, sum(example.text in inside for example in main))
+        examples = sample(part, goal, wanted, settings.seed)
+        by_recipe = []
+        for attack in evaluation.worst_case(goal).attacks:
+            known = dict(zip(main, attack.results, strict=True))
+            extra = [example for example in examples if example not in known]
+            known |= zip(extra, attack_results(evaluation.bench, part, goal, attack.recipe, extra), strict=True)
+            by_recipe.append([known[example] for example in examples])
+        errors = [r.reason or "" for results in by_recipe for r in results if r.outcome is Outcome.ERROR]
+        title, remedy = f"Worst-case Ar for {name}", "raise --group-examples, or give more data"
+        return Group(
+            evaluation.name,
+            name,
+            _flagged_share(evaluation, part, True, f"Recall for {name}"),
+            _flagged_share(evaluation, part, False, f"False-positive rate for {name}"),
+            Figure(evaluation.name, title, survival(by_recipe), "attacked texts", remedy, errors),
+        )
+
+    return evaluation.record(("group", name), measure)
