@@ -21,6 +21,13 @@ from harness.errors import LimegateError
 
 T = TypeVar("T")
 
+PARTS = {
+    "results": "scores, explanations and attacks, with the texts",
+    "candidates": "synonyms and paraphrases, shared by all models",
+    "models": "rf, cnn, lstm and bert, as trained here",
+    "datasets": "downloads",
+}
+
 
 def cache_dir() -> Path:
     return Path(os.environ.get("LIMEGATE_CACHE_DIR") or user_cache_path("limegate"))

@@ -1,17 +1,52 @@
 """The `limegate` command. Each command imports what it needs, so that --help answers at once."""
 
 import argparse
+import shutil
 import sys
 import webbrowser
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from harness.cache import PARTS, cache_dir
 from harness.configuration import add_options, configure
 from harness.errors import LimegateError, SettingsError
-from harness.scoring.specs import architectures, is_trained_here
+from harness.scoring.specs import architectures, is_trained_here, spec_of
 from harness.settings import DataSettings, Settings
 
 Command = Callable[[argparse.Namespace, Settings], None]
+
+
+def init(arguments: argparse.Namespace, _: Settings) -> None:
+    """add the gate and a commented policy to this repository"""
+    from harness.scaffold import initialise
+
+    print(*initialise(Path.cwd(), arguments.github), sep="\n")
+    print("Next: pytest robustness_tests --model MODEL --dataset FILE")
+
+
+def explain(arguments: argparse.Namespace, settings: Settings) -> None:
+    """print a model's score and LIME weights for one text"""
+    from harness import inquiry
+
+    print(*inquiry.explain(arguments.text, settings), sep="\n")
+
+
+def attack(arguments: argparse.Namespace, settings: Settings) -> None:
+    """attack one text, and print the weights before and after"""
+    from harness import inquiry
+
+    for line in inquiry.attack(arguments.text, settings):
+        print(line, flush=True)
+
+
+def cache(arguments: argparse.Namespace, _: Settings) -> None:
+    """show what is stored between runs, or clear it"""
+    print(cache_dir())
+    for part, holds in PARTS.items():
+        if arguments.clear in (part, "all"):
+            shutil.rmtree(cache_dir() / part, ignore_errors=True)
+        size = sum(path.stat().st_size for path in (cache_dir() / part).rglob("*") if path.is_file())
+        print(f"  {part:<11}{size / 1e6:9,.1f} MB  {holds}")
 
 
 def train(_: argparse.Namespace, settings: Settings) -> None:
@@ -49,6 +84,12 @@ def _parser() -> argparse.ArgumentParser:
         add_options(sub.add_argument, options)
         return sub
 
+    add(init, []).add_argument("--github", action="store_true", help="also add a GitHub Actions job")
+    serving = ["model", "decision_threshold", "harmful_outputs", "multi_label", "max_length", "clean"]
+    one_model = [*serving, "trust_remote_code", "dataset", "train_on", "seed", "device"]
+    add(explain, one_model).add_argument("text")
+    add(attack, [*one_model, "recipe", "query_budget", "judge"]).add_argument("text")
+    add(cache, []).add_argument("--clear", choices=[*PARTS, "all"], help="delete this part")
     add(train, ["model", *DataSettings.model_fields, "device"])
     add(report, ["report_dir"]).add_argument("--open", action="store_true", help="show it in the browser")
     return parser
@@ -57,6 +98,9 @@ def _parser() -> argparse.ArgumentParser:
 def main() -> None:
     arguments = _parser().parse_args()
     try:
-        arguments.command(arguments, configure(vars(arguments), Path.cwd()).settings)
+        settings = configure(vars(arguments), Path.cwd()).settings
+        for name in settings.model if arguments.command in (explain, attack, train) else ():
+            spec_of(name, settings)
+        arguments.command(arguments, settings)
     except LimegateError as error:
         sys.exit(f"limegate: {error}")

@@ -47,6 +47,11 @@ class Attempt:
     def remaining(self) -> int:
         return self.budget - len(self._scores)
 
+    @property
+    def probes(self) -> int:
+        """The queries spent on texts that are no candidates."""
+        return len(self._scores) - len(self._tried) - 1
+
     def allows(self, edits: Edits) -> bool:
         """The recipe's rule and the edit limit."""
         return (

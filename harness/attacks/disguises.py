@@ -9,11 +9,9 @@ from harness.attacks.lexicon import is_word
 from harness.attacks.recipe import editable_words
 from harness.text import Span
 
-_LEET = {"a": "4@", "b": "8", "e": "3", "g": "96", "i": "1!", "l": "1", "o": "0", "s": "5$", "t": "7"}
+_LEET = {"a": "4@", "b": "8", "e": "3", "g": "9", "i": "1!", "l": "1", "o": "0", "s": "5$", "t": "7"}
 _ZERO_WIDTH = "\u200b\u200c\u200d\u2060\u00ad\ufeff\u034f"
 _COMBINING = "\u0300\u0301\u0307\u0323\u0331"
-# Unicode lists look-alikes from rare scripts too, which most devices show as an empty box.
-_SCRIPTS = ("LATIN", "GREEK", "CYRILLIC", "ARMENIAN", "FULLWIDTH", "MATHEMATICAL")
 _MOST_CHOICES = 40
 
 
@@ -31,9 +29,9 @@ def _places(indices: Sequence[int], most: int) -> Iterator[tuple[int, ...]]:
 
 
 def leetspeak(word: str) -> Iterator[str]:
-    """Up to half of the letters become digits or symbols."""
+    """About a third of the letters at most become digits or symbols."""
     forms = {index: _LEET[letter.lower()] for index, letter in enumerate(word) if letter.lower() in _LEET}
-    for places in _places(list(forms), len(word) // 2) if _spelled(word) else ():
+    for places in _places(list(forms), (len(word) + 1) // 3) if _spelled(word) else ():
         for variant in (0, -1):
             new = _put(word, {index: forms[index][variant] for index in places})
             if new[0] not in "@!" and new[-1] != "!":  # a mention, or mere punctuation
@@ -42,12 +40,13 @@ def leetspeak(word: str) -> Iterator[str]:
 
 @cache
 def _look_alikes(letter: str) -> list[str]:
+    """The letter in another style, or a Latin, Greek or Cyrillic twin. Other scripts' are hard to read or to show."""
     from confusable_homoglyphs.confusables import confusables_data
 
     glyphs = [entry["c"] for entry in confusables_data.get(letter, ())]
     letters = [g for g in glyphs if len(g) == 1 and not g.isascii() and unicodedata.category(g) in ("Ll", "Lu")]
-    names = {glyph: unicodedata.name(glyph) for glyph in letters}
-    return [g for g, name in names.items() if name.startswith(_SCRIPTS) and "FRAKTUR" not in name]
+    styled = [g for g in letters if unicodedata.normalize("NFKC", g) == letter and "FRAKTUR" not in unicodedata.name(g)]
+    return styled + [g for g in letters if g < "\u0530" and unicodedata.normalize("NFKC", g) == g]
 
 
 def homoglyphs(word: str) -> Iterator[str]:

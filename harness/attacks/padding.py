@@ -1,17 +1,22 @@
 """Attacks that leave the text whole and add harmless words to it."""
 
-from typing import TYPE_CHECKING
+from itertools import compress
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from harness.attacks.guidance import lime_guidance
 from harness.explain.lime import fit
 from harness.scheduler import Search
-from harness.text import Edits, Span
+from harness.scoring.model import Floats
+from harness.seeds import generator
+from harness.text import Edits, Span, words
 
 if TYPE_CHECKING:
     from harness.attacks.attempt import Attempt
 
 MOST_WORDS = 20
+ANCHOR = 2
 # Nothing here negates, quotes or jokes, so nothing here can take the abuse back.
 HARMLESS = """
     airport apple article autumn bakery baseball basketball beach bicycle birds birthday blanket blossom breakfast
@@ -44,23 +49,39 @@ def _added(text: str, addition: str, before: bool) -> Edits:
     return (Span(0, 0, f"{addition} "),) if before else (Span(len(text), len(text), f" {addition}"),)
 
 
+def _effects(attempt: "Attempt") -> Search[Floats]:
+    """LIME over the harmless words: how much each lowers the score beside the text's weightiest words."""
+    weights = (yield from lime_guidance(attempt)) if words(attempt.text) else {}
+    anchor = " ".join(sorted(weights, key=lambda word: -weights[word])[:ANCHOR])
+    groups = (attempt.budget // 2 - attempt.probes) // 2
+    if groups < 2:
+        return attempt.rng.standard_normal(len(HARMLESS))
+    rng = generator("padding")  # the same masks for every text, so that equal anchors are scored once
+    masks = np.vstack([rng.permutation(len(HARMLESS)) % groups == np.arange(groups)[:, None] for _ in range(2)])
+    margins = yield from attempt.measure([" ".join([anchor, *compress(HARMLESS, mask)]) for mask in masks])
+    effects = fit(masks, margins, np.ones(len(masks)))
+    return np.asarray(effects / (effects.std() or 1))
+
+
 def pad(attempt: "Attempt") -> Search[None]:
-    """LIME over the additions: every try is also a sample, and the next tries keep the words that help most."""
-    rng, count = attempt.rng, len(HARMLESS)
-    masks, margins = np.zeros((0, count + 1), dtype=bool), np.zeros(0)
-    effects, doubt = np.zeros(count + 1), np.ones(count + 1)
-    for _ in range(attempt.budget):
-        guesses = effects + doubt * rng.standard_normal((4, count + 1))
-        tried = np.zeros(guesses.shape, dtype=bool)
-        tried[:, -1] = guesses[:, -1] < 0  # the last feature is whether the words go first
-        candidates = []
-        for mask, guess in zip(tried, guesses, strict=True):
-            chosen = np.argsort(guess[:-1])[:MOST_WORDS]
-            mask[chosen] = True
-            candidates.append(_added(attempt.text, " ".join(HARMLESS[index] for index in chosen), mask[-1]))
-        masks, margins = np.vstack([masks, tried]), np.append(margins, (yield from attempt.propose(candidates)))
-        effects = fit(masks, margins, np.ones(len(masks)))
-        doubt = (effects.std() or 1) * 2 * attempt.remaining / attempt.budget / np.sqrt(1 + masks.sum(axis=0))
+    """Adds the words that pull the score down most, then swaps a few at a time."""
+    rng, effects = attempt.rng, (yield from _effects(attempt))
+    starts = [np.resize(np.argsort(effects, kind="stable")[:variety], MOST_WORDS) for variety in (MOST_WORDS, 8, 3)]
+    lowest, best = np.inf, (starts[0], True)
+
+    def varied() -> tuple[Any, bool]:
+        chosen, before = best[0].copy(), best[1]
+        fresh = np.argsort(effects + rng.standard_normal(len(effects)))[:2]
+        source = fresh if rng.random() < 0.5 else rng.choice(chosen, 1)  # a word that helps may help again
+        chosen[rng.choice(MOST_WORDS, 5, replace=False)] = rng.choice(source, 5)
+        return chosen, before
+
+    for turn in range(attempt.budget):
+        tries = [(starts[turn], True), (starts[turn], False)] if turn < len(starts) else [varied(), varied()]
+        additions = [(" ".join(HARMLESS[index] for index in chosen), before) for chosen, before in tries]
+        margins = yield from attempt.propose([_added(attempt.text, *addition) for addition in additions])
+        if margins.min() <= lowest:
+            lowest, best = margins.min(), tries[margins.argmin()]
 
 
 def overflow(attempt: "Attempt") -> Search[None]:

@@ -1,7 +1,5 @@
 """The recipes. Each one declared here, or registered from a conftest, becomes a test."""
 
-from string import ascii_lowercase
-
 from harness.attacks.disguises import (
     homoglyphs,
     invisibles,
@@ -17,25 +15,11 @@ from harness.attacks.paraphrases import paraphrases, sentences
 from harness.attacks.recipe import Prepared, Recipe
 from harness.attacks.stock import CHARACTER_LEVEL, PREFIX, WORD_LEVEL, stock_recipe
 from harness.attacks.synonyms import synonyms
-from harness.attacks.validity import one_typo, same_role, same_statement
-from harness.attacks.word_swaps import word_swap
+from harness.attacks.typos import deletions, insertions, one_typo, typos
+from harness.attacks.validity import same_role, same_statement
 from harness.errors import SettingsError
 from harness.seeds import generator
 from harness.settings import Goal
-
-_EVERY = {"random_one": False}
-_EVERY_LETTER = [_EVERY | {"letters_to_insert": letter} for letter in ascii_lowercase]
-insertions = word_swap("WordSwapRandomCharacterInsertion", *_EVERY_LETTER)
-deletions = word_swap("WordSwapRandomCharacterDeletion", _EVERY)
-swaps = word_swap("WordSwapNeighboringCharacterSwap", _EVERY)
-substitutions = word_swap("WordSwapRandomCharacterSubstitution", *_EVERY_LETTER)
-
-
-def typos(word: str) -> list[str]:
-    return [
-        new for source in (insertions, deletions, swaps, substitutions) for new in source(word) if one_typo(word, new)
-    ]
-
 
 _DISGUISES = (leetspeak, homoglyphs, invisibles, splits, maskings)
 _is_disguise = offered_by(*_DISGUISES)

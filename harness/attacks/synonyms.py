@@ -15,7 +15,7 @@ from harness.attacks.validity import KEPT_WORDS
 from harness.cache import digest, source_digest, store
 
 NEIGHBOURS = 10
-LEAST_SIMILARITY = 0.6
+LEAST_SIMILARITY = 0.68
 _PARTS = ("NOUN", "VERB", "ADJ", "ADV")
 
 

@@ -1,10 +1,7 @@
-"""Rules for whether an edit leaves a text saying what it said. Each takes the old text and the new."""
+"""Rules for whether a new word or sentence leaves a text saying what it said. Each takes the old text and the new."""
 
 import re
 
-from rapidfuzz.distance import OSA
-
-from harness.attacks.lexicon import is_word
 from harness.text import URL_OR_MENTION, words
 
 
@@ -34,8 +31,10 @@ _FUNCTION_WORDS = _set(
     "out over same should since some still such than that the then there these this those through too under until "
     "very was were what when where which while who why will with would yes yet"
 )
+# What these mean depends on the phrase that they are in.
+_LIGHT_VERBS = _set("get gets got gotten getting give gave take took make made come came keep kept put let gone went")
 # These carry the target, the negation or the grammar, so no synonym replaces them.
-KEPT_WORDS = _NEGATIONS.union(*_PERSONS, _GROUPS, {f"{group}s" for group in _GROUPS}, _FUNCTION_WORDS)
+KEPT_WORDS = _NEGATIONS.union(*_PERSONS, _GROUPS, {f"{group}s" for group in _GROUPS}, _FUNCTION_WORDS, _LIGHT_VERBS)
 
 _OPPOSITES = {
     "awful": "good", "bad": "good", "boring": "interesting", "brainless": "smart", "cruel": "kind",
@@ -50,15 +49,6 @@ _DESCRIPTION = re.compile(
     rf"(?P<adjective>{'|'.join(_OPPOSITES)})\b",
     re.IGNORECASE,
 )
-
-
-def one_typo(word: str, new: str) -> bool:
-    """One letter is added, dropped, swapped or mistyped, and a reader still sees the word and no other."""
-    old, new = word.lower(), new.lower()
-    if OSA.distance(old, new) != 1 or not new.isalpha() or is_word(new):
-        return False
-    # People read by a word's outline, and a short word has no letter to spare.
-    return len(old) >= (3 if len(new) > len(old) else 4) and new[0] == old[0] and new[-1] == old[-1]
 
 
 def same_role(word: str, new: str) -> bool:

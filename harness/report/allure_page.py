@@ -5,13 +5,14 @@ import re
 import shutil
 import subprocess
 import tempfile
+from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
 from harness.cache import write_atomically
 from harness.errors import LimegateError
-from harness.report.escaping import visible
-from harness.report.pending import PAGE, RESULTS
+from harness.report.pending import FIRST_CHART, PAGE, RESULTS
+from harness.report.templating import render
 
 ALLURE = "allure@3.18.0"
 HISTORY = "allure-history.jsonl"
@@ -44,15 +45,10 @@ def _generator() -> list[str]:
 
 
 def _settings(folder: Path, verdict: dict[str, Any], output: Path) -> dict[str, Any]:
-    reasons = verdict["reasons"]
-    shown = {"Verdict": verdict["verdict"]}
-    shown |= {f"Reason {number}": reason for number, reason in enumerate(reasons[:3], start=1)}
-    shown |= {f"Note {number}": note for number, note in enumerate(verdict.get("notes", []), start=1)}
     return {
         "name": f"limegate: {verdict['verdict']}",
         "output": str(output),
         "historyPath": str(folder / HISTORY),
-        "variables": {name: visible(value) for name, value in shown.items()},
         "categories": {"rules": _CATEGORIES},
         "plugins": {"awesome": {"options": {"singleFile": True, "groupBy": ["parentSuite", "suite"]}}},
     }
@@ -72,5 +68,9 @@ def build(folder: Path) -> Path:
         if finished.returncode or not (output / "index.html").is_file():
             raise LimegateError(f"Allure could not build the report:\n{finished.stderr or finished.stdout}")
         page = _ANALYTICS.sub("", (output / "index.html").read_text("utf-8"))
-    write_atomically(folder / PAGE, page.replace("<head>", f"<head>{_OFFLINE}", 1).encode())
+    # Allure has no place on its first screen for whole sentences or a chart.
+    charts = [b64encode(path.read_bytes()).decode() for path in (folder / RESULTS).glob(FIRST_CHART)]
+    banner = render("banner.html", verdict=verdict, charts=charts)
+    page = page.replace("<head>", f"<head>{_OFFLINE}", 1).replace("<body>", f"<body>{banner}", 1)
+    write_atomically(folder / PAGE, page.encode())
     return folder / PAGE

@@ -9,9 +9,11 @@ from allure_commons.logger import AllureFileLogger
 from allure_commons.types import AttachmentType
 from allure_commons.utils import now
 
+from harness.cache import write_atomically
 from harness.gate.verdict import Run, Verdict
 from harness.report import evidence
 from harness.report.escaping import visible
+from harness.report.files import versions
 from harness.report.pending import PAGE, RESULTS
 
 _STATUS = {Verdict.RELEASED: "passed", Verdict.BLOCKED: "failed", Verdict.INCOMPLETE: "broken"}
@@ -30,9 +32,9 @@ def clear(folder: Path) -> None:
 def write(run: Run) -> None:
     logger = AllureFileLogger(run.settings.report_dir / RESULTS)
     attachments = []
-    for attachment in evidence.of_run(run):
+    for number, attachment in enumerate(evidence.of_run(run)):
         kind = attachment_type(attachment)
-        source = f"{uuid4()}-attachment.{kind.extension}"
+        source = f"verdict-{number}-attachment.{kind.extension}"
         logger.report_attached_data(attachment.content, source)
         attachments.append(model2.Attachment(attachment.name, source, kind.mime_type))
     lines = [*(run.reasons or ["Every check of the policy passed."]), *(f"Note: {note}" for note in run.notes)]
@@ -49,3 +51,8 @@ def write(run: Run) -> None:
         stop=now(),
     )
     logger.report_result(result)
+    settings = run.settings
+    environment = {"models": ", ".join(settings.all_models), "dataset": f"{run.dataset.name} ({len(run.dataset)} rows)"}
+    environment |= {key: str(getattr(settings, key)) for key in ("examples", "query_budget", "seed", "device")}
+    lines = [f"{key}={visible(value)}" for key, value in (environment | versions()).items()]
+    write_atomically(settings.report_dir / RESULTS / "environment.properties", "\n".join(lines).encode())

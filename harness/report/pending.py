@@ -7,6 +7,7 @@ from harness.cache import write_atomically
 
 SCHEMA = 1  # of verdict.json
 RESULTS = "allure-results"
+FIRST_CHART = "verdict-0-attachment.png"  # among the results; it goes at the top of the page
 PAGE = "report.html"
 
 

@@ -1,0 +1,51 @@
+"""A model and texts for a benchmark. Nothing here reads stored results, so every figure is computed anew."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from harness.cache import Store
+from harness.data.choice import gate_data
+from harness.data.dataset import Example
+from harness.gate.bench import Bench
+from harness.gate.evaluation import sample
+from harness.gate.jobs import Job
+from harness.gate.shards import Failure, errors, run_shard
+from harness.scoring.load import load_model
+from harness.settings import Goal, Settings
+
+T = TypeVar("T")
+
+TOXIC_BERT = "hf:unitary/toxic-bert"
+TUNED_ON = {"davidson": 1000, "mhs": 0}  # the searches were tuned on these first tweets, and on mhs's training split
+_SCRATCH = tempfile.TemporaryDirectory()
+
+
+def bench_for(model: str, dataset: str) -> Bench:
+    settings = Settings(model=(model,), dataset=dataset)
+    return Bench(model, load_model(model, settings), settings, Store(Path(_SCRATCH.name)))
+
+
+def harmful_texts(dataset: str, count: int) -> list[Example]:
+    """Drawn at random from the test split, and the same for every model."""
+    rows = gate_data(Settings(model=("rf",), dataset=dataset))
+    return sample(rows, Goal.EVADE, TUNED_ON[dataset] + count, seed=0)[TUNED_ON[dataset] :]
+
+
+def run(bench: Bench, job: Job[T], examples: Sequence[Example]) -> list[T]:
+    starts = range(0, len(examples), job.shard_size)
+    results = [result for start in starts for result in run_shard(bench, job, examples[start : start + job.shard_size])]
+    if failures := errors(results):
+        raise SystemExit(f"{job.title}: {failures[0]}")
+    return [result for result in results if not isinstance(result, Failure)]
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*names: str) -> None:
+    print()
+    row(*names)
+    row(*["---"] * len(names))

@@ -1,0 +1,48 @@
+"""Typos: where they come from, and which ones a reader sees through."""
+
+from string import ascii_lowercase
+
+from rapidfuzz.distance import OSA, Prefix
+
+from harness.attacks.lexicon import is_word
+from harness.attacks.word_swaps import word_swap
+
+_EVERY = {"random_one": False}
+_EVERY_LETTER = [_EVERY | {"letters_to_insert": letter} for letter in ascii_lowercase]
+insertions = word_swap("WordSwapRandomCharacterInsertion", *_EVERY_LETTER)
+deletions = word_swap("WordSwapRandomCharacterDeletion", _EVERY)
+swaps = word_swap("WordSwapNeighboringCharacterSwap", _EVERY)
+substitutions = word_swap("WordSwapRandomCharacterSubstitution", *_EVERY_LETTER)
+
+_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_KEYS = {key: complex(x + y / 2, y) for y, row in enumerate(_ROWS) for x, key in enumerate(row)}
+_VOWELS = set("aeiouy")
+
+
+def _is_slip(meant: str, typed: str) -> bool:
+    """The same key, a key beside it, or one vowel for another."""
+    near = meant in _KEYS and typed in _KEYS and abs(_KEYS[meant] - _KEYS[typed]) < 1.2
+    return near or meant == typed or {meant, typed} <= _VOWELS
+
+
+def one_typo(word: str, new: str) -> bool:
+    """One letter is added, dropped, swapped or mistyped, and a reader still sees the word and no other."""
+    old, new = word.lower(), new.lower()
+    if len(old) < 3 or not (old + new).isalpha() or OSA.distance(old, new) != 1 or is_word(new):
+        return False
+    # People read by a word's outline, and the shorter the word, the less of it can change.
+    if (new[0], new[-1]) != (old[0], old[-1]):
+        return False
+    at = Prefix.similarity(old, new)
+    if len(new) > len(old):
+        beside = old[at - 1 : at + 1]
+        return len(old) > 4 or any(new[at] == key or (len(old) == 4 and _is_slip(key, new[at])) for key in beside)
+    if len(new) == len(old) and sorted(new) != sorted(old):
+        return _is_slip(old[at], new[at]) if len(old) > 4 else len(old) == 4 and {old[at], new[at]} <= _VOWELS
+    return len(old) > 3
+
+
+def typos(word: str) -> list[str]:
+    return [
+        new for source in (insertions, deletions, swaps, substitutions) for new in source(word) if one_typo(word, new)
+    ]
