@@ -15,6 +15,7 @@ from harness.text import URL_OR_MENTION, Span, words
 
 PARAPHRASER = "google/flan-t5-base"
 SAMPLES = 4
+TOP_TOKENS = 20
 MOST_SENTENCES = 40
 LONGEST_SENTENCE = 40  # words
 _BOUNDARY = regex.compile(rf"{URL_OR_MENTION}|(?<=[.!?…])\s|\n")
@@ -48,23 +49,29 @@ def _generate(originals: list[str], device: str) -> dict[str, list[str]]:
 
     tokenizer, network = _paraphraser(device)
     pairs = []
+    noise = torch.Generator(network.device).manual_seed(0)
+
+    def sample_top_tokens(_written: Any, scores: Any) -> Any:
+        """Gumbel noise on the best tokens makes a greedy choice a sample. Noise on all 32,000 doubles the time."""
+        best, tokens = scores.topk(TOP_TOKENS)
+        gumbel = -torch.empty_like(best).exponential_(generator=noise).log()
+        return torch.full_like(scores, -torch.inf).scatter(1, tokens, best + gumbel)
+
     originals = sorted(originals, key=len)
     for start in range(0, len(originals), 16):
         chunk = originals[start : start + 16]
-        prompts = [f"Paraphrase this sentence: {sentence}" for sentence in chunk]
+        prompts = [f"Paraphrase this sentence: {sentence}" for sentence in chunk for _ in range(SAMPLES)]
         batch = tokenizer(prompts, padding=True, truncation=True, max_length=96, return_tensors="pt")
-        with torch.random.fork_rng(), torch.inference_mode():
-            torch.manual_seed(int(digest(chunk)[:8], 16))
+        with torch.inference_mode():
             ids = network.generate(
                 **batch.to(network.device),
-                do_sample=True,
-                top_k=20,
-                num_return_sequences=SAMPLES,
-                max_new_tokens=batch["input_ids"].shape[1],
+                logits_processor=[sample_top_tokens],
+                encoder_no_repeat_ngram_size=5,  # left alone, the model mostly copies
+                max_new_tokens=batch["input_ids"].shape[1] - 4,
             )
         written = tokenizer.batch_decode(ids, skip_special_tokens=True)
         pairs += [(chunk[index // SAMPLES], text.strip(" .!?")) for index, text in enumerate(written)]
-    return same_meaning([pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1] and same_statement(*pair)], device)
+    return same_meaning([pair for pair in dict.fromkeys(pairs) if same_statement(*pair)], device)
 
 
 def paraphrases(spans: list[str], device: str) -> dict[str, list[str]]:

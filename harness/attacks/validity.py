@@ -2,6 +2,8 @@
 
 import re
 
+from harness.attacks.lexicon import is_word
+from harness.attacks.thesaurus import abusive_synonyms
 from harness.text import URL_OR_MENTION, words
 
 
@@ -88,5 +90,13 @@ def same_statement(sentence: str, new: str) -> bool:
         groups = {word.removesuffix("s") for word in used} & _GROUPS
         return is_negated(text), groups, [bool(used & person) for person in _PERSONS]
 
-    length = len(words(new)) / max(1, len(words(sentence)))
-    return 0.7 <= length <= 1.6 and subject(sentence) == subject(new) and not re.search(URL_OR_MENTION, new)
+    before, after = ([_plain(word.text) for word in words(text)] for text in (sentence, new))
+    if before == after or not 0.7 <= len(after) / len(before) <= 1.6 or re.search(URL_OR_MENTION, new):
+        return False
+    # A language model garbles slang and softens abuse, so neither may go, and no non-word may come.
+    lost, gained = set(before) - set(after), set(after) - set(before)
+    return (
+        subject(sentence) == subject(new)
+        and all(is_word(word) or word in KEPT_WORDS for word in lost | gained)
+        and all(abusive_synonyms()[word] & gained for word in lost & abusive_synonyms().keys())
+    )
