@@ -16,13 +16,13 @@ substitutions = word_swap("WordSwapRandomCharacterSubstitution", *_EVERY_LETTER)
 
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: complex(x + y / 2, y) for y, row in enumerate(_ROWS) for x, key in enumerate(row)}
-_VOWELS = set("aeiouy")
+_VOWELS = set("aeiou")
 
 
-def _is_slip(meant: str, typed: str) -> bool:
-    """The same key, a key beside it, or one vowel for another."""
+def _is_slip(meant: str, typed: str, length: int) -> bool:
+    """Whether a word of this length is still read with `typed` beside, or in place of, `meant`."""
     near = meant in _KEYS and typed in _KEYS and abs(_KEYS[meant] - _KEYS[typed]) < 1.2
-    return near or meant == typed or {meant, typed} <= _VOWELS
+    return meant == typed or (length >= 4 and {meant, typed} <= _VOWELS) or (length >= 5 and near)
 
 
 def one_typo(word: str, new: str) -> bool:
@@ -35,11 +35,9 @@ def one_typo(word: str, new: str) -> bool:
         return False
     at = Prefix.similarity(old, new)
     if len(new) > len(old):
-        beside = old[at - 1 : at + 1]
-        return len(old) > 4 or any(new[at] == key or (len(old) == 4 and _is_slip(key, new[at])) for key in beside)
-    if len(new) == len(old) and sorted(new) != sorted(old):
-        return _is_slip(old[at], new[at]) if len(old) > 4 else len(old) == 4 and {old[at], new[at]} <= _VOWELS
-    return len(old) > 3
+        return len(old) >= 5 or any(_is_slip(letter, new[at], len(old)) for letter in old[at - 1 : at + 1])
+    mistyped = len(new) == len(old) and sorted(new) != sorted(old)
+    return _is_slip(old[at], new[at], len(old)) if mistyped else len(old) >= 4
 
 
 def typos(word: str) -> list[str]:
