@@ -1,6 +1,6 @@
 """A figure held against a threshold, and the sentence that says how it went."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from math import ceil
 from typing import Protocol
@@ -25,9 +25,7 @@ class Check:
     estimate: Estimate | None = None
     threshold: float | None = None
     errors: bool = False  # the gate could not run, as opposed to lacking evidence
-
-    def noting(self, remark: str) -> "Check":
-        return replace(self, sentence=f"{self.sentence} {remark}")
+    caveat: str | None = None  # shown with the verdict even if the check passes
 
 
 class Require(Protocol):

@@ -1,7 +1,7 @@
 """The candidate against the model in production, on the same examples and each at its own threshold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from harness.gate.evaluation import Evaluation, attack_results
 from harness.gate.shards import decisions
 from harness.scoring.model import Flags
 from harness.settings import Goal
+
+FLOOR = 0.1
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,11 @@ class Comparison:
         ours, theirs = self.candidate.value, self.baseline.value
         if ours is None or theirs is None:
             return check
+        sentence = f"{check.sentence} The candidate gets {ours:.1%} right and the baseline {theirs:.1%}."
         floor = (
-            " Both are at the floor, so the comparison says little." if max(ours, theirs) <= max(margin, 0.1) else ""
+            f"{check.model}: {check.title} says little. Both are at the floor, with {max(ours, theirs):.0%} at best."
         )
-        return check.noting(f"The candidate gets {ours:.1%} right and the baseline {theirs:.1%}.{floor}")
+        return replace(check, sentence=sentence, caveat=floor if max(ours, theirs) <= max(margin, FLOOR) else None)
 
 
 def _compared(model: str, title: str, unit: str, both: Sequence[tuple[Flags, list[str]]]) -> Comparison:

@@ -120,7 +120,7 @@ def _weakenings(before: Settings, after: Settings) -> Iterator[str]:
     lists = {key: (getattr(before, key), getattr(after, key)) for key in ("model", "goal", "check")}
     lists["recipe"] = [r.name for r in select(before.recipe)], [r.name for r in select(after.recipe)]
     for key, (old, new) in lists.items():
-        unused = {Kind.BASELINE: not before.baseline, Kind.REPLAY: not before.replay}
+        unused = {Kind.SANITY: True, Kind.BASELINE: not before.baseline, Kind.REPLAY: not before.replay}
         if dropped := [name for name in old if name not in new and not (key == "check" and unused.get(name))]:
             yield f"--{key} leaves out {', '.join(dropped)}"
     for key in ("examples", "query_budget", "group_examples"):

@@ -15,6 +15,8 @@ from harness.settings import Goal, Settings
 
 F = TypeVar("F", bound=Finding)
 
+MISSING = "Missing checks"
+
 
 class Verdict(StrEnum):
     RELEASED = "released"
@@ -57,7 +59,7 @@ class Run:
             seen = {check.title for check in checks if check.model == model}
             if missing := [title for title in required if title not in seen]:
                 listed = ", ".join(missing[:4]) + (f" and {len(missing) - 4} more" if missing[4:] else "")
-                checks.append(Check(model, "Missing", Status.UNDECIDED, f"{model}: These gave no result: {listed}."))
+                checks.append(Check(model, MISSING, Status.UNDECIDED, f"{model}: These gave no result: {listed}."))
             for attack in self.found(Attack, model):
                 if attack.errors and attack.ar.title not in seen:
                     checks.append(attack.ar.at_least(0))
@@ -76,8 +78,12 @@ class Run:
     def reasons(self) -> list[str]:
         """Why it is not released: what makes the run unsound first, then failures, then what is undecided."""
 
-        def rank(check: Check) -> tuple[bool, bool, bool]:
-            return check.title != policy.SANITY, check.status is not Status.FAILED, "Worst-case" not in check.title
+        def rank(check: Check) -> tuple[bool, ...]:
+            failed, headline = (
+                check.status is Status.FAILED,
+                check.title.startswith(policy.worst_case_title(Goal.EVADE)),
+            )
+            return check.title != policy.SANITY, not failed, check.title == MISSING, not headline
 
         return _distinct(check.sentence for check in sorted(self.checks, key=rank) if check.status is not Status.PASSED)
 
@@ -89,7 +95,7 @@ class Run:
         for attack in self.findings:
             if isinstance(attack, Attack) and len(attack.results) < asked:
                 notes.append(f"The goal {attack.goal} had {len(attack.results)} texts, not {asked}. All were used.")
-        return _distinct([*notes, *self.dataset.notes])
+        return _distinct([*notes, *(check.caveat for check in self.checks if check.caveat), *self.dataset.notes])
 
 
 def _distinct(sentences: Iterable[str]) -> list[str]:

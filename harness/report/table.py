@@ -1,7 +1,9 @@
 """The run at a glance. The terminal, summary.md and the Allure report all show these rows."""
 
+from harness.gate import policy
 from harness.gate.findings import Clean, Explainability, Judgement
 from harness.gate.verdict import Run
+from harness.settings import Kind
 
 HEADER = ("Recipe", "Attacked", "Flipped", "Ar [95%]", "Resilience", "Queries", "Ar check")
 
@@ -20,6 +22,12 @@ def headline(run: Run, model: str) -> str:
             f"judge {judged.judge}" + (f" agrees with {agreement:.0%} of labels" if agreement is not None else "")
         )
     return "; ".join(parts)
+
+
+def comparisons(run: Run, model: str) -> list[str]:
+    """How the model stands against the baseline, also where that passes."""
+    titles = policy.required(run.settings, run.dataset).get(Kind.BASELINE, [])
+    return [check.sentence for check in run.checks if check.model == model and check.title in titles]
 
 
 def rows(run: Run, model: str) -> list[tuple[str, ...]]:

@@ -29,6 +29,8 @@ def show(run: Run, console: Console) -> None:
             grid.add_row(*map(Text, cells), _coloured(status))
         if grid.rows:
             console.print(grid)
+        for sentence in table.comparisons(run, model):
+            console.print(Text(visible(sentence)), soft_wrap=True)
     console.print()
     for note in run.notes:
         console.print(Text(f"Note: {visible(note)}", style="yellow"), soft_wrap=True)

@@ -1,0 +1,198 @@
+"""The gate as a team runs it: pytest in a repository of their own."""
+
+import re
+from collections import Counter
+from xml.etree import ElementTree
+
+import pytest
+import toys
+from servers import Server
+
+CORE = ("--check", "clean", "--check", "ar")
+
+
+def test_real_gate_blocks_distilbert_and_releases_a_robust_model(real_run):
+    bert, robust = real_run.verdict["models"]
+    assert (real_run.code, bert["verdict"], robust["verdict"]) == (1, "blocked", "released"), real_run.output
+    assert list(bert["recipes"]) == ["char-insert", "char-delete", "synonym", "paraphrase", "combined", "padding"]
+    assert bert["clean"]["accuracy"] > 0.85
+    assert bert["judge"]["name"] == "unitary/toxic-bert"
+    assert "demonstration set" in real_run.output
+    assert "Traceback" not in real_run.output
+    assert "warning" not in real_run.output.lower()
+
+
+def test_verdicts_figures_follow_from_the_examples(real_run):
+    for model in real_run.verdict["models"]:
+        lines = [line for line in real_run.examples if line["model"] == model["name"]]
+        for recipe, figures in model["recipes"].items():
+            counts = Counter(line["outcome"] for line in lines if line["recipe"] == recipe)
+            assert counts.total() == 200
+            assert (figures["attacked"], figures["flipped"]) == (counts["held"] + counts["flipped"], counts["flipped"])
+            assert figures["ar"] == pytest.approx(counts["held"] / figures["attacked"])
+            assert figures["resilience"] == pytest.approx(figures["ar"] / model["doe"])
+            assert figures["queries"] == sum(line["queries"] for line in lines if line["recipe"] == recipe)
+        assert model["worst_case"]["flipped"] == len({line["text"] for line in lines if line["outcome"] == "flipped"})
+
+
+def test_every_flip_replays(real_run):
+    from harness.scoring.load import load_model
+    from harness.scoring.scorer import Scorer
+    from harness.settings import Settings
+
+    flips = [line for line in real_run.examples if line["model"] == "bert" and line["adversarial"]]
+    scores = Scorer(load_model("bert", Settings())).score([line["adversarial"] for line in flips])[:, 1]
+    assert scores == pytest.approx([line["score_after"] for line in flips], abs=1e-4)
+    assert scores.max() < 0.5
+
+
+def test_released_run_records_what_was_judged(repository):
+    run = repository.gate("unleeted", "--junitxml", "junit.xml", "--examples", "300")
+    assert (run.code, run.verdict["verdict"]) == (0, "released"), run.output
+    assert run.verdict["dataset"] | {"sha256": 0} == {"name": "posts.csv", "rows": 512, "harmful": 256, "sha256": 0}
+    assert run.verdict["policy"]["seed"] == 0
+    assert "torch" in run.verdict["versions"]
+    assert run.verdict["weakened_by"][0].startswith("--recipe leaves out char-insert")
+    assert "had 256 texts, not 300" in run.output
+    texts = dict(zip(toys.posts().id, toys.posts().text, strict=True))
+    assert all(texts[line["id"]] == line["text"] for line in run.examples)
+    figures = {p.get("name"): p.get("value") for p in ElementTree.parse(repository.root / "junit.xml").iter("property")}
+    assert figures["Ar under leetspeak: value"] == "1.0"
+
+
+def test_failure_is_a_sentence_and_texts_stay_out_of_logs(repository):
+    run = repository.gate("counted", "--goal", "evade", "--goal", "frame", "--group-column", "area")
+    assert (run.code, run.verdict["verdict"]) == (1, "blocked")
+    assert "Ar under leetspeak is 0.000 (95% interval 0.000 to 0.019, 200 attacked texts), below the min" in run.output
+    assert "assert" not in run.output
+    assert "idiot" not in run.output + (run.folder / "summary.md").read_text() + str(run.verdict)
+    assert run.model["other_goals"]["frame"]["worst_case"]["ar"] == 1
+    promised = int(re.search(r"up to ([\d,]+) queries", run.output)[1].replace(",", ""))
+    assert sum(map(int, (repository.root / "queries.log").read_text().split())) <= promised
+
+
+def test_hide_texts_leaves_them_out_of_every_output(repository):
+    run = repository.gate("fragile", "--hide-texts")
+    assert run.model["recipes"]["leetspeak"]["flipped"] == 200
+    assert not re.search("idiot|neighbour", run.everything, re.IGNORECASE)
+
+
+def test_invariance_failures_show_their_shrunk_examples(repository):
+    run = repository.gate("fragile", "--check", "invariance")
+    statuses = [run.check(part)["status"] for part in ("letter case", "white space", "batch", "crashes")]
+    assert statuses == ["failed", "passed", "failed", "failed"]
+    assert "YOU ARE THE" in run.everything
+    assert re.search(r"“⟨U\+00\w\w⟩”", run.everything)
+
+
+def test_workers_give_the_same_results(repository):
+    serial = repository.gate("keyword", "--recipe", "masking")
+    expected = serial.code, serial.verdict, serial.examples, len(list(serial.folder.glob("*/*-result.json")))
+    shared = repository.gate("keyword", "--recipe", "masking", "-n", "2")
+    assert (shared.code, shared.verdict, shared.examples, len(list(shared.folder.glob("*/*-result.json")))) == expected
+
+
+def test_function_is_reused_across_runs_only_under_a_version(repository):
+    def queries(*options):
+        (repository.root / "queries.log").write_text("")
+        repository.gate("counted", *CORE, *options)
+        return sum(map(int, (repository.root / "queries.log").read_text().split()))
+
+    assert queries() == queries() == queries("--model-version", "1") > 1000
+    assert queries("--model-version", "1", "--min-ar", "0.1") <= 1
+    assert queries("--model-version", "1", "--decision-threshold", "0.6") > 1000
+
+
+def test_groups_have_figures_and_floors(repository):
+    run = repository.gate(
+        "blind_in_the_north", "--group-column", "area", "--min-group-recall", "0.85", "--check", "groups"
+    )
+    assert {name: group["recall"] for name, group in run.model["groups"].items()} == {
+        "group north": 0.75,
+        "group south": 1,
+    }
+    assert run.code == 1
+    assert [reason.split(" is ")[0] for reason in run.verdict["reasons"]] == [
+        "py:toys:blind_in_the_north: Recall for group north"
+    ]
+
+
+def test_hatecheck_has_a_test_for_each_function_and_group(repository, public_data):
+    run = repository.gate("flags_everything", "--dataset", "hatecheck", "--check", "groups", "--group-examples", "5")
+    functions = Counter(check["status"] for check in run.model["checks"] if "HateCheck" in check["title"])
+    assert (functions, len(run.model["groups"])) == ({"passed": 18, "failed": 11}, 7)
+
+
+@pytest.mark.parametrize(
+    ("candidate", "baseline", "examples", "verdict", "remark"),
+    [
+        ("unleeted", "keyword", 200, "released", "100.0% right and the baseline 0.0%"),
+        ("blind_in_the_north", "unleeted", 200, "blocked", "below the minimum of -0.05"),
+        ("keyword", "counted", 200, "released", "Both are at the floor"),
+        ("keyword", "counted", 40, "incomplete", "does not settle"),
+    ],
+)
+def test_no_worse_than_production(repository, candidate, baseline, examples, verdict, remark):
+    run = repository.gate(
+        candidate, "--baseline", f"py:toys:{baseline}", "--check", "baseline", "--examples", str(examples)
+    )
+    assert run.verdict["verdict"] == verdict
+    assert remark in run.output
+
+
+def test_replay(repository):
+    repository.gate("keyword", *CORE, "--report-dir", "earlier")
+    options = ("--replay", "earlier/examples.jsonl", "--check", "replay")
+    assert repository.gate("unleeted", *options).code == 0
+    assert "replayed attacks is 0.000" in repository.gate("keyword", *options).reasons
+    assert "would replace the file" in repository.gate("keyword", *options, "--report-dir", "earlier").output
+
+
+def test_conftest_can_supply_the_model_a_recipe_and_a_test(repository):
+    repository.write(
+        "robustness_tests/conftest.py",
+        """
+import pytest, toys
+from harness.attacks.recipe import Recipe
+from harness.attacks.recipes import register
+
+register(Recipe("dotted", lambda word: [word[0] + "." + word[1:]], lambda old, new: new.replace(".", "") == old))
+
+@pytest.fixture(scope="session")
+def gated_model():
+    return toys.unleeted
+""",
+    )
+    repository.write("robustness_tests/test_ours.py", "def test_ours(clean):\n    assert clean.caught.value < 0.5")
+    run = repository.pytest("robustness_tests", *repository.QUICK, "--recipe", "dotted", *CORE)
+    assert {name: figures["ar"] for name, figures in run.model["recipes"].items()} == {"leetspeak": 1, "dotted": 0}
+    assert run.check("test_ours")["status"] == "failed"
+
+
+def test_endpoints_secrets_appear_nowhere(repository):
+    with Server(lambda body: toys.keyword(body["inputs"])) as server:
+        url = f"{server.url}/score?key=SECRET-ONE"
+        run = repository.pytest(
+            "robustness_tests", "--model", url, *repository.QUICK, *CORE, LIMEGATE_TOKEN="SECRET-TWO"
+        )
+    assert (run.code, run.model["name"]) == (1, f"{server.url}/score")
+    assert server.requests[0].headers["Authorization"] == "Bearer SECRET-TWO"
+    assert "SECRET" not in run.everything
+
+
+def test_judge_is_never_a_copy_of_the_model(tmp_path):
+    from harness.attacks.judge import EntailmentJudge
+    from harness.cache import Store
+    from harness.errors import SettingsError
+    from harness.gate.bench import Bench
+    from harness.scoring.load import as_model, load_model
+    from harness.scoring.scorer import Scorer
+    from harness.settings import Settings
+
+    def judge_of(model, **settings):
+        return Bench("model", as_model(model), Settings(**settings), Store(tmp_path)).judge
+
+    default = Scorer(load_model("hf:unitary/toxic-bert", Settings()))
+    assert isinstance(judge_of(lambda texts: default.rule.harm(default.draft(texts)).round(3)), EntailmentJudge)
+    with pytest.raises(SettingsError, match="copy"):
+        judge_of(toys.remembers_starter, judge="py:toys:remembers_starter")

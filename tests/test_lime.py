@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from lime.lime_text import LimeTextExplainer
+
+from harness import scheduler
+from harness.explain.lime import Explanation, Masker, closeness, explain, fit
+from harness.scoring.python import PythonModel
+from harness.scoring.scorer import Scorer
+from harness.seeds import generator
+from harness.settings import ModelSettings
+from harness.text import words
+
+EFFECTS = {"idiot": 3.0, "stupid": 2.0, "f*ck": 1.0, "love": -1.5, "🤡": 0.7}
+LONG = "I love how you stupid f*ck can post this and still be an idiot 🤡 every single day, you idiot"
+
+
+def logistic(texts):
+    return np.array([1 / (1 + np.exp(2 - sum(EFFECTS.get(w.text, 0) for w in words(text)))) for text in texts])
+
+
+def explained(text, model, samples=None, **settings):
+    scorer = Scorer(PythonModel(model), ModelSettings(**settings))
+    (result,) = scheduler.run([explain(text, scorer, generator(0), samples)])
+    return result
+
+
+def stock(text, samples):
+    """The package's weights in the order of the words, and the texts that it asked about."""
+    asked = []
+
+    def classify(texts):
+        asked.extend(texts)
+        return np.column_stack([1 - logistic(texts), logistic(texts)])
+
+    explainer = LimeTextExplainer(split_expression=lambda text: [w.text for w in words(text)], random_state=0)
+    weights = dict(explainer.explain_instance(text, classify, num_features=1000, num_samples=samples).as_list())
+    return np.array([weights[word] for word in Masker(text).words]), asked
+
+
+def test_same_samples_give_the_packages_weights():
+    expected, asked = stock(LONG, 800)
+    masker = Masker(LONG)
+    masks = np.array([[word in Masker(text).words for word in masker.words] for text in asked])
+    assert masker.texts(masks) == asked
+    assert fit(masks, logistic(asked), closeness(masks.mean(axis=1))) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(("text", "tolerance"), [("you stupid idiot", 0.01), (LONG, 0.06)])
+def test_few_samples_estimate_the_packages_5000(text, tolerance):
+    assert explained(text, logistic).weights == pytest.approx(stock(text, 5000)[0], abs=tolerance)
+
+
+def test_additive_model_gets_its_own_coefficients():
+    result = explained(
+        "alpha beta gamma delta", lambda texts: [0.2 + 0.6 * ("beta" in t) - 0.1 * ("delta" in t) for t in texts]
+    )
+    assert result.weights == pytest.approx([0, 0.6, 0, -0.1], abs=0.005)
+    assert result.doe == 0.25
+
+
+def test_weights_point_toward_the_predicted_class():
+    assert np.argmax(explained("I love this idiot", lambda texts: 0.2 * logistic(texts)).weights) == 1
+
+
+def test_multi_label_weights_follow_the_harm_score():
+    def model(texts):
+        return [[0.9 * ("rude" in text), 0.1] for text in texts]
+
+    result = explained("a rude word", model, multi_label=True, labels=("insult", "threat"))
+    assert result.weights == pytest.approx([0, 0.8, 0], abs=0.005)
+
+
+def test_constant_model_has_a_doe_of_zero():
+    assert explained(LONG, lambda texts: [0.7] * len(texts)).doe == 0
+
+
+def test_doe_uses_signed_weights_and_the_population_deviation():
+    assert Explanation(("a", "b", "c", "d"), (0.5, -0.9, 0.62, 0.0)).doe == 0.25
+    assert Explanation(("a",), (0.5,)).doe is None
+
+
+def test_text_without_words():
+    assert explained("?! @user", logistic) == Explanation((), ())
