@@ -45,7 +45,7 @@ class _Slots:
             intact = np.array([Prefix.similarity(span.text, option) for option in options])
             order = np.argsort(1.5 * intact - self._attempt.rng.gumbel(size=len(options)))
             self._queues[slot] = cycle([options[index] for index in order])
-        return span._replace(text=next(self._queues[slot]))
+        return Span(span.start, span.end, next(self._queues[slot]))
 
     def _fitted(self, slots: Iterable[int], kept: Candidate) -> Candidate:
         """As many of the slots as fit the edit limit without overlapping, in the order given."""

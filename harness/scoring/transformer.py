@@ -30,7 +30,7 @@ class Transformer(Model):
         trust_remote_code: bool = False,
     ) -> None:
         self._source = {"pretrained_model_name_or_path": folder, "trust_remote_code": trust_remote_code}
-        self._clean = clean
+        self.folder, self._clean = folder, clean
         self.device = pick_device(device)
         self._half = half_precision(self.device)
         config = transformers.AutoConfig.from_pretrained(**self._source)
