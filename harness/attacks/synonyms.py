@@ -1,6 +1,7 @@
 """Synonyms: MiniLM neighbours that fit wherever the word does, and that mean the same in both directions."""
 
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -60,12 +61,12 @@ def _inflected_like(word: str, lemma: str) -> str | None:
 def _neighbours(words: list[str], device: str) -> dict[str, list[str]]:
     vocabulary = _vocabulary(device)
     lemmas = [next(iter(_readings(word).values()))[0] for word in words]
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     for word, lemma, similarity in zip(words, lemmas, embed(lemmas, device) @ vocabulary["vectors"].T, strict=True):
         near = np.flatnonzero(similarity >= LEAST_SIMILARITY)
         ranked = vocabulary["lemmas"][near[np.argsort(-similarity[near], kind="stable")]].tolist()
-        others = [other for other in ranked if lemma[:4] != other[:4] and lemma not in other and other not in lemma]
-        pairs += [(word, new) for other in others if (new := _inflected_like(word, other))][:NEIGHBOURS]
+        others = (other for other in ranked if lemma[:4] != other[:4] and lemma not in other and other not in lemma)
+        pairs += islice(((word, new) for other in others if (new := _inflected_like(word, other))), NEIGHBOURS)
     return same_meaning(pairs, device)
 
 

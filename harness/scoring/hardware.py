@@ -13,6 +13,9 @@ Network = TypeVar("Network", bound=nn.Module)
 
 
 def pick_device(name: str) -> torch.device:
+    # cuDNN plans attention anew for each batch shape, which takes longer than the batch, and rounds float32 to TF32.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    torch.backends.cudnn.allow_tf32 = False
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
