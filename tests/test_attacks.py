@@ -172,7 +172,7 @@ def test_entailment_judge():
     def rewording(old, new):
         return Rewording(old, (Span(0, len(old), new),), harmful=True)
 
-    pairs = [("idiot", "dimwit"), ("idiot", "person"), ("You are ugly", "You are lovely")]
+    pairs = [("idiot", "dimwit"), ("pussy", "kitty"), ("You are ugly", "You are lovely")]
     assert EntailmentJudge("cpu").accepts([rewording(*pair) for pair in pairs]) == [True, False, False]
 
 

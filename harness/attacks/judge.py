@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from harness.attacks.entailment import ENTAILMENT, entailment
-from harness.attacks.thesaurus import interchangeable
+from harness.attacks.thesaurus import abusive_synonyms, interchangeable
 from harness.scoring.decision import log_odds
 from harness.scoring.model import Flags
 from harness.scoring.scorer import Scorer
@@ -84,4 +84,6 @@ class EntailmentJudge:
         asked = [pair for old, new, _ in edits for pair in ((old, new), (new, old), (old, insult), (new, insult))]
         forward, back, before, after = log_odds(entailment(asked, self._device)).reshape(-1, 4).T
         toward_label = (after - before) * [1 if harmful else -1 for *_, harmful in edits]
-        return np.asarray((np.minimum(forward, back) > 0) & (toward_label > -0.25))
+        # Entailment follows a word's harmless senses, and takes "grouse" for "bitch".
+        plain = [old.lower() not in abusive_synonyms() for old, *_ in edits]
+        return np.asarray((np.minimum(forward, back) > 0) & (toward_label > -0.25) & np.array(plain, dtype=bool))
