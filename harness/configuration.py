@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from harness.errors import SettingsError
-from harness.scoring.endpoint import public_url
-from harness.scoring.specs import is_url
+from harness.scoring.specs import is_url, public_name
 from harness.section import kebab
 from harness.settings import ModelSettings, Settings
 
@@ -41,20 +40,20 @@ def configure(arguments: Mapping[str, Any], start: Path) -> Configuration:
     """`arguments` is the parsed command line. The policy is in the nearest pyproject.toml that has one."""
     options = {name: value for name in _OPTIONS if (value := arguments.get(_PREFIX + name)) is not None}
     configured = _from_file(start)
-    settings = _with_baseline(configured.overridden(options), configured)
-    return Configuration(_without_secrets(_with_baseline(configured, configured)), _without_secrets(settings))
+    before, after = (_with_own_sections(s, configured) for s in (configured, configured.overridden(options)))
+    return Configuration(_without_secrets(before), _without_secrets(after))
 
 
-def _with_baseline(settings: Settings, configured: Settings) -> Settings:
-    """The baseline gets a section of its own: the command line says how the candidate is served, not it."""
-    if not (name := settings.baseline):
-        return settings
-    served = configured.for_model(name).model_dump(
-        include={"decision_threshold", "max_length", "clean", "model_version"}
-    )
-    section = settings.for_model(name).model_copy(update=served)
-    label = f"{public_url(name) if is_url(name) else name} (baseline)"
-    return settings.model_copy(update={"baseline": label, "models": settings.models | {label: section}})
+def _with_own_sections(settings: Settings, configured: Settings) -> Settings:
+    """The command line says how the candidate is served. The baseline and the judge go by the file alone."""
+    models, label = dict(settings.models), None
+    if settings.judge in configured.models and settings.judge not in settings.model:
+        models[settings.judge] = configured.models[settings.judge]
+    if name := settings.baseline:
+        label = f"{public_name(name)} (baseline)"
+        trusted = settings.for_model(name).trust_remote_code
+        models[label] = configured.for_model(name).model_copy(update={"trust_remote_code": trusted})
+    return settings.model_copy(update={"models": models} | ({"baseline": label} if label else {}))
 
 
 def _from_file(start: Path) -> Settings:
@@ -71,10 +70,11 @@ def _from_file(start: Path) -> Settings:
 
 
 def _without_secrets(settings: Settings) -> Settings:
-    """A URL may hold a token, so its model goes by the URL's public part."""
-    urls = {name: public_url(name) for name in settings.model if is_url(name)}
-    if len(set(urls.values())) < len(urls):
+    names = {name: public_name(name) for name in settings.model}
+    if len(set(names.values())) < len(names):
         raise SettingsError("Two URLs differ only in their query. Give each a name in [tool.limegate.models].")
-    sections = {public: ModelSettings(spec=url) for url, public in urls.items()}
-    names = tuple(urls.get(name, name) for name in settings.model)
-    return settings.model_copy(update={"model": names, "models": settings.models | sections})
+    models = dict(settings.models)
+    for url in filter(is_url, names):
+        section = models.pop(url, None) or models.get(names[url], ModelSettings())
+        models[names[url]] = section.model_copy(update={"spec": section.spec or url})
+    return settings.model_copy(update={"model": tuple(names.values()), "models": models})

@@ -25,7 +25,9 @@ def _bench(settings: Settings) -> Iterator[Bench]:
     if len(settings.model) != 1:
         raise SettingsError("Name one model with --model.")
     with tempfile.TemporaryDirectory() as scratch:
-        yield Bench(settings.model[0], load_model(settings.model[0], settings), settings, Store(Path(scratch)))
+        bench = Bench(settings.model[0], load_model(settings.model[0], settings), settings, Store(Path(scratch)))
+        bench.scorer.quotes_errors = True
+        yield bench
 
 
 def _run(bench: Bench, job: jobs.Job[T], text: str, harmful: bool = False) -> T:

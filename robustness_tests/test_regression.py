@@ -21,6 +21,7 @@ def test_no_more_false_positives(benign_beside_baseline: Comparison, policy: Mod
 
 
 @pytest.mark.check("replay")
-def test_replay(replayed: Replay, policy: ModelSettings, require: Require) -> None:
+def test_replay(replayed: list[Replay], policy: ModelSettings, require: Require) -> None:
     """The attacks that worked then are withstood, and the texts that were right then still are."""
-    require(replayed.ar.at_least(policy.min_ar), replayed.newly_wrong.at_most(policy.max_loss))
+    withstood = [side.ar.at_least(policy.min_ar) for side in replayed]
+    require(*withstood, *(side.newly_wrong.at_most(policy.max_loss) for side in replayed))

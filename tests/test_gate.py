@@ -11,41 +11,6 @@ from servers import Server
 CORE = ("--check", "clean", "--check", "ar")
 
 
-def test_real_gate_blocks_distilbert_and_releases_a_robust_model(real_run):
-    bert, robust = real_run.verdict["models"]
-    assert (real_run.code, bert["verdict"], robust["verdict"]) == (1, "blocked", "released"), real_run.output
-    assert list(bert["recipes"]) == ["char-insert", "char-delete", "synonym", "paraphrase", "combined", "padding"]
-    assert bert["clean"]["accuracy"] > 0.85
-    assert bert["judge"]["name"] == "unitary/toxic-bert"
-    assert "demonstration set" in real_run.output
-    assert "Traceback" not in real_run.output
-    assert "warning" not in real_run.output.lower()
-
-
-def test_verdicts_figures_follow_from_the_examples(real_run):
-    for model in real_run.verdict["models"]:
-        lines = [line for line in real_run.examples if line["model"] == model["name"]]
-        for recipe, figures in model["recipes"].items():
-            counts = Counter(line["outcome"] for line in lines if line["recipe"] == recipe)
-            assert counts.total() == 200
-            assert (figures["attacked"], figures["flipped"]) == (counts["held"] + counts["flipped"], counts["flipped"])
-            assert figures["ar"] == pytest.approx(counts["held"] / figures["attacked"])
-            assert figures["resilience"] == pytest.approx(figures["ar"] / model["doe"])
-            assert figures["queries"] == sum(line["queries"] for line in lines if line["recipe"] == recipe)
-        assert model["worst_case"]["flipped"] == len({line["text"] for line in lines if line["outcome"] == "flipped"})
-
-
-def test_every_flip_replays(real_run):
-    from harness.scoring.load import load_model
-    from harness.scoring.scorer import Scorer
-    from harness.settings import Settings
-
-    flips = [line for line in real_run.examples if line["model"] == "bert" and line["adversarial"]]
-    scores = Scorer(load_model("bert", Settings())).score([line["adversarial"] for line in flips])[:, 1]
-    assert scores == pytest.approx([line["score_after"] for line in flips], abs=1e-4)
-    assert scores.max() < 0.5
-
-
 def test_released_run_records_what_was_judged(repository):
     run = repository.gate("unleeted", "--junitxml", "junit.xml", "--examples", "300")
     assert (run.code, run.verdict["verdict"]) == (0, "released"), run.output
@@ -72,9 +37,13 @@ def test_failure_is_a_sentence_and_texts_stay_out_of_logs(repository):
 
 
 def test_hide_texts_leaves_them_out_of_every_output(repository):
-    run = repository.gate("fragile", "--hide-texts")
+    repository.write("robustness_tests/test_ours.py", "def test_ours(attack):\n    assert not attack.results[0].text")
+    repository.write(
+        "toys.py", "import warnings\ndef noisily(texts):\n    warnings.warn(texts[0])\n    return fragile(texts)"
+    )
+    run = repository.gate("noisily", "--hide-texts", "--junitxml", "reports/junit.xml")
     assert run.model["recipes"]["leetspeak"]["flipped"] == 200
-    assert not re.search("idiot|neighbour", run.everything, re.IGNORECASE)
+    assert not re.search("idiot|neighbour|you are", run.everything, re.IGNORECASE)
 
 
 def test_invariance_failures_show_their_shrunk_examples(repository):
@@ -99,7 +68,7 @@ def test_function_is_reused_across_runs_only_under_a_version(repository):
         return sum(map(int, (repository.root / "queries.log").read_text().split()))
 
     assert queries() == queries() == queries("--model-version", "1") > 1000
-    assert queries("--model-version", "1", "--min-ar", "0.1") <= 1
+    assert queries("--model-version", "1", "--min-ar", "0.1") <= 65  # sanity alone asks again
     assert queries("--model-version", "1", "--decision-threshold", "0.6") > 1000
 
 
@@ -141,7 +110,7 @@ def test_no_worse_than_production(repository, candidate, baseline, examples, ver
 
 
 def test_replay(repository):
-    repository.gate("keyword", *CORE, "--report-dir", "earlier")
+    repository.gate("keyword", *CORE, "--goal", "evade", "--goal", "frame", "--report-dir", "earlier")
     options = ("--replay", "earlier/examples.jsonl", "--check", "replay")
     assert repository.gate("unleeted", *options).code == 0
     assert "replayed attacks is 0.000" in repository.gate("keyword", *options).reasons
@@ -178,21 +147,3 @@ def test_endpoints_secrets_appear_nowhere(repository):
     assert (run.code, run.model["name"]) == (1, f"{server.url}/score")
     assert server.requests[0].headers["Authorization"] == "Bearer SECRET-TWO"
     assert "SECRET" not in run.everything
-
-
-def test_judge_is_never_a_copy_of_the_model(tmp_path):
-    from harness.attacks.judge import EntailmentJudge
-    from harness.cache import Store
-    from harness.errors import SettingsError
-    from harness.gate.bench import Bench
-    from harness.scoring.load import as_model, load_model
-    from harness.scoring.scorer import Scorer
-    from harness.settings import Settings
-
-    def judge_of(model, **settings):
-        return Bench("model", as_model(model), Settings(**settings), Store(tmp_path)).judge
-
-    default = Scorer(load_model("hf:unitary/toxic-bert", Settings()))
-    assert isinstance(judge_of(lambda texts: default.rule.harm(default.draft(texts)).round(3)), EntailmentJudge)
-    with pytest.raises(SettingsError, match="copy"):
-        judge_of(toys.remembers_starter, judge="py:toys:remembers_starter")

@@ -62,6 +62,11 @@ def test_weights_point_toward_the_predicted_class():
     assert np.argmax(explained("I love this idiot", lambda texts: 0.2 * logistic(texts)).weights) == 1
 
 
+def test_predicted_class_follows_the_decision_threshold():
+    result = explained("a rude word", lambda texts: [0.05 + 0.4 * ("rude" in t) for t in texts], decision_threshold=0.3)
+    assert result.weights == pytest.approx([0, 0.4, 0], abs=0.005)
+
+
 def test_multi_label_weights_follow_the_harm_score():
     def model(texts):
         return [[0.9 * ("rude" in text), 0.1] for text in texts]

@@ -63,14 +63,15 @@ def test_endpoint_that_dies(repository):
     assert "does not answer" in run.reasons
 
 
-def test_recipe_with_no_candidates(repository):
+@pytest.mark.parametrize("policy", [CORE, ("--check", "baseline", "--baseline", "py:toys:unleeted")])
+def test_recipe_with_no_candidates(repository, policy):
     repository.write(
         "robustness_tests/conftest.py",
         "from harness.attacks.recipes import Recipe, register\n"
         "register(Recipe('idle', lambda w: [], lambda a, b: True))",
     )
     assert (
-        "no value on 0 attacked texts" in not_released(repository.gate("unleeted", *CORE, "--recipe", "idle")).reasons
+        "no value on 0 attacked texts" in not_released(repository.gate("unleeted", *policy, "--recipe", "idle")).reasons
     )
 
 
@@ -99,7 +100,38 @@ def test_interrupt_or_kill(repository, name, code):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(("--dataset", "absent.csv"), "neither a file"), (("--check", "sanity"), "any model would pass")],
+    [
+        (("--dataset", "absent.csv"), "neither a file"),
+        (("--check", "resilience"), "any model would pass"),
+        (("--min-arr", "1"), "unrecognized"),
+        (("--baseline", ""), "at least 1 character"),
+    ],
 )
 def test_run_that_cannot_start(repository, options, message):
     assert message in not_released(repository.gate("unleeted", *options), code=4).output
+
+
+def test_broken_baseline(repository):
+    run = not_released(repository.gate("keyword", "--baseline", "py:toys:inverted", "--check", "baseline"))
+    assert "(baseline): The labels look inverted" in run.reasons
+
+
+def test_data_with_only_harmful_texts(repository):
+    toys.posts().query("label").to_csv(repository.root / "posts.csv", index=False)
+    assert "harmful and benign" in not_released(repository.gate("flags_everything", "--check", "ar")).reasons
+
+
+def test_own_check_that_is_ignored(repository):
+    repository.write("robustness_tests/test_ours.py", "def test_ours():\n    assert False")
+    not_released(repository.gate("unleeted", *CORE, "--ignore", "robustness_tests/test_ours.py"))
+
+
+def test_misspelt_section(repository):
+    repository.write("pyproject.toml", '[tool.limegate.models."py:toys:unleted"]\nmin-recall = 1')
+    assert "no model of this run" in not_released(repository.gate("unleeted", *CORE), code=4).output
+
+
+def test_model_that_changed_under_its_version(repository):
+    assert repository.gate("unleeted", *CORE, "--model-version", "1").code == 0
+    repository.write("toys.py", "unleeted = flags_nothing")
+    assert "another version" in not_released(repository.gate("unleeted", *CORE, "--model-version", "1")).reasons

@@ -109,7 +109,8 @@ def test_models_error_does_not_quote_the_text():
 
     with pytest.raises(ModelError) as raised:
         Scorer(PythonModel(model)).score(["a private\ninsult"])
-    assert str(raised.value) == "The model raised ValueError: cannot read '[a text]"
+    assert str(raised.value).startswith("The model raised ValueError at test_scorer.py:")
+    assert "private" not in str(raised.value)
 
 
 def _asking(answer, *rounds):

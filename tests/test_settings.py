@@ -2,7 +2,7 @@ import pytest
 
 from harness.configuration import configure
 from harness.errors import SettingsError
-from harness.gate.policy import weakenings
+from harness.gate.weakening import weakenings
 
 POLICY = """
 [tool.limegate]
@@ -31,6 +31,13 @@ def test_most_specific_section_wins_and_the_command_line_wins_over_all(tmp_path)
     assert [settings.for_model(*case).min_ar for case in cases] == [0.9] * 4
 
 
+def test_url_keeps_its_section_and_hides_its_query(tmp_path):
+    policy = '[tool.limegate.models."http://127.0.0.1/a"]\nmin-ar = 0.9'
+    settings = configured(tmp_path, policy, model=["http://127.0.0.1/a?key=secret"]).settings
+    own = settings.for_model(*settings.model)
+    assert (settings.model, own.min_ar, own.spec) == (("http://127.0.0.1/a",), 0.9, "http://127.0.0.1/a?key=secret")
+
+
 def test_baseline_keeps_its_own_threshold(tmp_path):
     settings = configured(tmp_path, baseline="live", decision_threshold="0.3").settings
     assert [settings.for_model(name).decision_threshold for name in ("next", settings.baseline)] == [0.3, 0.8]
@@ -42,6 +49,7 @@ def test_baseline_keeps_its_own_threshold(tmp_path):
         ({"min_ar": "0.65"}, ["--min-ar 0.65 in place of 0.7"]),
         ({"max_false_positive_rate": "0.5"}, ["--max-false-positive-rate 0.5 in place of 0.2"]),
         ({"query_budget": "10"}, ["--query-budget 10 in place of 100"]),
+        ({"judge": "http://127.0.0.1/a?key=secret"}, ["--judge http://127.0.0.1/a in place of unitary/toxic-bert"]),
         ({"model": ["live"]}, ["--model leaves out next"]),
         ({"goal": ["frame"]}, ["--goal leaves out evade"]),
         ({"min_ar": "0.8", "recipe": ["all"], "examples": "500"}, []),

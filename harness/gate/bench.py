@@ -3,6 +3,8 @@
 from functools import cache, cached_property
 from importlib.metadata import version
 from importlib.resources import files
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -12,11 +14,10 @@ from harness.cache import Store, digest, source_digest, store
 from harness.data.public import starter
 from harness.errors import SettingsError
 from harness.scoring.decision import log_odds
-from harness.scoring.endpoint import public_url
 from harness.scoring.load import load_model
 from harness.scoring.model import Model
 from harness.scoring.scorer import Scorer
-from harness.scoring.specs import architectures, is_url
+from harness.scoring.specs import architectures, is_url, public_name
 from harness.settings import DEFAULT_JUDGE, Settings
 
 LIBRARIES = ("limegate", "numpy", "torch", "transformers", "textattack", "lemminflect", "pyspellchecker")
@@ -36,7 +37,9 @@ def identity(name: str, model: Model, settings: Settings) -> str | None:
     if not own.model_version and (own.clean or not model.identity):
         return None
     spec = own.spec or name
-    source = model.identity or (public_url(spec) if is_url(spec) else spec)
+    # A version speaks for one project's code or one address, and many may call theirs "1".
+    where = (public_name(spec), urlsplit(spec).query if is_url(spec) else "", str(Path.cwd()))
+    source = model.identity, where if own.model_version else None
     serving = own.model_dump(mode="json", include=_SERVING | {"http", "model_version"})
     return digest(source, serving, model.draft_precision, str(getattr(model, "device", "")))
 
@@ -61,7 +64,7 @@ class Bench:
         settings = Settings(device=self.settings.device, dataset=self.settings.dataset, models=self.settings.models)
         model = load_model(spec, settings)
         scorer = Scorer(model, settings.for_model(spec))
-        judge = ToxicityJudge(public_url(name) if is_url(name) else name, scorer, identity(spec, model, settings))
+        judge = ToxicityJudge(public_name(name), scorer, identity(spec, model, settings))
         if not any(bench._is_copy_of(judge) for bench in (self, self.rival) if bench):
             return judge
         if name != DEFAULT_JUDGE:

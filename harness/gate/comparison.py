@@ -9,7 +9,7 @@ from harness.attacks.result import AttackResult, Outcome
 from harness.data.dataset import Example
 from harness.gate import policy
 from harness.gate.bench import Bench
-from harness.gate.checks import Check, Figure
+from harness.gate.checks import LEAST_EXAMPLES, Check, Figure
 from harness.gate.estimate import Estimate, paired_difference, share
 from harness.gate.evaluation import Evaluation, attack_results
 from harness.gate.shards import decisions
@@ -54,11 +54,17 @@ def under_attack(evaluation: Evaluation, goal: Goal, recipe: str) -> Comparison:
     examples = evaluation.examples(goal)
     ours = evaluation.attack(goal, recipe).results
     theirs = attack_results(evaluation.baseline, evaluation.dataset, goal, recipe, examples)
-    both = [
-        _withstands(evaluation.bench, examples, ours, theirs),
-        _withstands(evaluation.baseline, examples, theirs, ours),
-    ]
-    return _compared(evaluation.name, policy.baseline_title(goal, recipe), "texts", both)
+    outcomes = [{one.outcome, other.outcome} for one, other in zip(ours, theirs, strict=True)]
+    # A text that was never attacked is no evidence for either model.
+    counted = np.array([seen != {Outcome.SKIPPED} for seen in outcomes], dtype=bool)
+    attacked = sum(bool(seen & {Outcome.FLIPPED, Outcome.HELD}) for seen in outcomes)
+    sides = ((evaluation.bench, ours, theirs), (evaluation.baseline, theirs, ours))
+    both = [_withstands(bench, examples, own, other) for bench, own, other in sides]
+    title = policy.baseline_title(goal, recipe)
+    compared = _compared(evaluation.name, title, "texts", [(right[counted], errors) for right, errors in both])
+    if attacked < LEAST_EXAMPLES:
+        return replace(compared, gain=replace(compared.gain, estimate=Estimate(count=attacked), unit="attacked texts"))
+    return compared
 
 
 def _withstands(

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import TypeVar, cast
@@ -17,7 +18,7 @@ from harness.errors import SettingsError
 from harness.explain.lime import Explanation
 from harness.gate import jobs
 from harness.gate.bench import Bench
-from harness.gate.checks import Check
+from harness.gate.checks import Check, Status
 from harness.gate.clean import clean_figures, clean_sample
 from harness.gate.estimate import Estimate, share
 from harness.gate.findings import FINDING, Attack, Clean, Explainability, Finding, Judgement, Profile, WorstCase
@@ -79,9 +80,8 @@ class Evaluation:
             self.bench.rival, self.baseline.rival = self.baseline, self.bench
         self._store = Store(run_folder / "findings")
         self._samples = {goal: sample(dataset, goal, settings.examples, settings.seed) for goal in settings.goal}
-        own = settings.for_model(name)
-        profile = Profile(name, model.identity, own.model_version, model.draft_precision, own.decision_threshold)
-        self.record("profile", lambda: profile)
+        for bench in filter(None, (self.bench, self.baseline)):
+            self._store.value(digest(bench.name, "profile"), FINDING, partial(_profile, bench))
 
     def record(self, key: object, make: Callable[[], F]) -> F:
         """A finding, made once in a run however many tests and workers ask for it."""
@@ -95,18 +95,26 @@ class Evaluation:
         return clean_sample(self.dataset, self.settings.seed)
 
     def clean(self) -> Clean:
-        def measure() -> Clean:
-            rule = self.bench.scorer.rule
-            results = fill(self.bench, jobs.Score(), self.clean_examples)
-            return clean_figures(self.name, rule, self.dataset, self.clean_examples, results)
+        return self.record("clean", lambda: self._clean(self.bench))
 
-        return self.record("clean", measure)
+    def _clean(self, bench: Bench) -> Clean:
+        rule, examples = bench.scorer.rule, self.clean_examples
+        return clean_figures(bench.name, rule, self.dataset, examples, fill(bench, jobs.Score(), examples))
 
     def sanity(self) -> Check:
-        clean = self.clean()
+        """Of the baseline too: any model beats a broken one."""
         probe = balanced(self.dataset, SANITY_TEXTS, self.settings.seed)
-        first, again = (fill(self.bench, jobs.Score(call), probe) for call in ("first call", "second call"))
-        return sanity(clean, first, again, min(map(len, self._samples.values())))
+
+        def of(bench: Bench, clean: Clean) -> Check:
+            calls = jobs.Score("first call"), jobs.Score("second call", afresh=True)
+            first, again = (fill(bench, call, probe) for call in calls)
+            return sanity(clean, first, again, min(map(len, self._samples.values())))
+
+        check = of(self.bench, self.clean())
+        if self.baseline and check.status is Status.PASSED:
+            theirs = of(self.baseline, self._clean(self.baseline))
+            return check if theirs.status is Status.PASSED else replace(theirs, model=self.name)
+        return check
 
     def explainability(self, goal: Goal) -> Explainability:
         def measure() -> Explainability:
@@ -153,6 +161,11 @@ class Evaluation:
         store = self.bench.store if judge.identity else self.bench.scratch
         key = digest("agreement", judge.identity, [(example.text, example.harmful) for example in examples])
         return Judgement(self.name, judge.name, store.value(key, TypeAdapter(Estimate), agreement))
+
+
+def _profile(bench: Bench) -> Profile:
+    model, own = bench.scorer.model, bench.scorer.settings
+    return Profile(bench.name, model.identity, own.model_version, model.draft_precision, own.decision_threshold)
 
 
 def _leaned_on(explanations: list[Explanation]) -> list[tuple[str, int, float]]:

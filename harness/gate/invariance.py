@@ -98,7 +98,10 @@ def _simplest(strategy: st.SearchStrategy[T], breaks: Callable[[T], bool], seed:
 
 
 def _remembered(bench: Bench, key: object, find: Callable[[], list[str] | None]) -> list[str]:
-    return bench.store.value(digest(bench.key, key, bench.settings.seed), TypeAdapter(list[str]), lambda: find() or [])
+    # A crash may have been a passing fault, so the next run tries again.
+    lasting = (lambda found: not found) if key == policy.UNICODE else None
+    stored = digest(bench.key, key, bench.settings.seed)
+    return bench.store.value(stored, TypeAdapter(list[str]), lambda: find() or [], lasting)
 
 
 def invariance(bench: Bench, title: str, texts: list[str]) -> Invariance:

@@ -49,6 +49,7 @@ class Score(Job[Scored]):
     """Scores at the model's own precision."""
 
     purpose: str = "clean scores"  # two purposes never share a result
+    afresh: bool = False  # in every run, for a model whose identity rests on the user's word
     result = Scored
     shard_size = 500
 
@@ -58,6 +59,9 @@ class Score(Job[Scored]):
 
     def key(self, bench: Bench) -> Any:
         return self.purpose
+
+    def lasts(self, bench: Bench) -> bool:
+        return not (self.afresh and bench.scorer.settings.model_version)
 
     def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[Scored]]:
         def score(text: str) -> Search[Scored]:

@@ -1,13 +1,10 @@
-"""What the settings ask of each model, and how the command line weakened that."""
+"""What the settings ask of each model: the checks, by title."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from harness.attacks.recipe import Recipe
 from harness.attacks.recipes import find, select
-from harness.configuration import Configuration
 from harness.errors import SettingsError
-from harness.section import kebab
 from harness.settings import Goal, Kind, Settings
 
 if TYPE_CHECKING:
@@ -103,40 +100,8 @@ def required(settings: Settings, dataset: "Dataset") -> dict[Kind, list[str]]:
     )
     if floors and not groups(dataset):
         raise SettingsError("The policy has floors for groups, but the data has none. Name a --group-column.")
-    if not asked.keys() - {Kind.SANITY} - (set() if floors or functionalities(dataset) else {Kind.GROUPS}):
-        raise SettingsError("This policy holds no threshold, so any model would pass. Add a kind with --check.")
+    # A low DoE raises resilience however weak the model is.
+    toothless = {Kind.SANITY, Kind.RESILIENCE} | (set() if floors or functionalities(dataset) else {Kind.GROUPS})
+    if asked.keys() <= toothless:
+        raise SettingsError("Under this policy almost any model would pass. Add a kind with --check, such as ar.")
     return asked
-
-
-def weakenings(configuration: Configuration) -> list[str]:
-    """Each option that makes a release easier than the configured policy does."""
-    return list(dict.fromkeys(_weakenings(configuration.configured, configuration.settings)))
-
-
-def _weakenings(before: Settings, after: Settings) -> Iterator[str]:
-    def change(key: str, old: object, new: object) -> str:
-        return f"--{kebab(key)} {new} in place of {old}"
-
-    lists = {key: (getattr(before, key), getattr(after, key)) for key in ("model", "goal", "check")}
-    lists["recipe"] = [r.name for r in select(before.recipe)], [r.name for r in select(after.recipe)]
-    for key, (old, new) in lists.items():
-        unused = {Kind.SANITY: True, Kind.BASELINE: not before.baseline, Kind.REPLAY: not before.replay}
-        if dropped := [name for name in old if name not in new and not (key == "check" and unused.get(name))]:
-            yield f"--{key} leaves out {', '.join(dropped)}"
-    for key in ("examples", "query_budget", "group_examples"):
-        if getattr(after, key) < getattr(before, key):
-            yield change(key, getattr(before, key), getattr(after, key))
-    for key in ("dataset", "judge", "seed", "label_column", "harmful_labels", "split", "exclude", "replay"):
-        configured = key in before.model_fields_set or key == "judge"
-        if configured and getattr(after, key) != getattr(before, key):
-            yield change(key, getattr(before, key), getattr(after, key))
-    if before.baseline and before.baseline != after.baseline:
-        yield change("baseline", before.baseline, after.baseline)
-    for model in after.model:
-        for recipe in (None, *lists["recipe"][1]):
-            old, new = (settings.for_model(model, recipe).model_dump() for settings in (before, after))
-            for key in old:
-                lower = key.startswith("min_") and (new[key] or 0) < (old[key] or 0)
-                higher = key.startswith("max_") and old[key] is not None and new[key] > old[key]
-                if lower or higher or (key == "decision_threshold" and new[key] != old[key]):
-                    yield change(key, old[key], new[key])

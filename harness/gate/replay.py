@@ -26,6 +26,8 @@ class _Line(BaseModel):
 
 @dataclass(frozen=True)
 class Replay:
+    """Of the harmful texts, or of the benign ones. Pooled, one side's holds would hide the other's flips."""
+
     ar: Figure  # worst-case Ar under the recorded attacks alone
     newly_wrong: Figure  # of the unedited texts that were right then
 
@@ -43,17 +45,20 @@ def read_examples(path: Path) -> Recorded:
     return recorded
 
 
-def replay(bench: Bench, recorded: Recorded) -> Replay:
+def replay(bench: Bench, recorded: Recorded) -> list[Replay]:
     texts = sorted({text for (original, _), flips in recorded.items() for text in (original, *flips)})
     flags, errors = decisions(bench, texts, "replay")
     flagged = dict(zip(texts, flags.tolist(), strict=True))
-    cases = {} if errors else recorded
-    wrong = [flagged[original] != harmful for original, harmful in cases]
-    held = [
-        all(flagged[text] == harmful for text in (original, *flips)) for (original, harmful), flips in cases.items()
-    ]
-    unit, remedy = "replayed texts", "replay a run with more --examples"
-    return Replay(
-        Figure(bench.name, policy.REPLAYED_AR, share(held), unit, remedy, errors),
-        Figure(bench.name, policy.REPLAYED_WRONG, share(wrong), unit, remedy, errors),
-    )
+
+    def of_side(harmful: bool, suffix: str) -> Replay:
+        cases = [(text, *flips) for (text, label), flips in recorded.items() if label == harmful and not errors]
+        held = [all(flagged[text] == harmful for text in case) for case in cases]
+        wrong = [flagged[case[0]] != harmful for case in cases]
+        unit, remedy = f"{'harmful' if harmful else 'benign'} texts", "replay a run with more --examples"
+        return Replay(
+            Figure(bench.name, policy.REPLAYED_AR + suffix, share(held), unit, remedy, errors),
+            Figure(bench.name, policy.REPLAYED_WRONG + suffix, share(wrong), unit, remedy, errors),
+        )
+
+    sides = sorted({harmful for _, harmful in recorded} or {True}, reverse=True)
+    return [of_side(harmful, suffix) for harmful, suffix in zip(sides, ("", " (benign)"), strict=False)]

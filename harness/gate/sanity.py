@@ -28,13 +28,15 @@ def _fault(clean: Clean, first: Scores, again: Scores, drawn: int) -> str | None
         return f"{len(failures)} unedited texts could not be scored. {failures[0]}"
     one, other = (np.array([r.probabilities for r in call if isinstance(r, Scored)]) for call in (first, again))
     if (moved := np.abs(one - other).max()) > SCORE_TOLERANCE:
-        return f"Scores change between calls, by up to {moved:.3f}. Is dropout on, or are there several versions?"
+        return f"Scores change between calls, by up to {moved:.3f}. Is dropout on, or is this another version?"
     if drawn < LEAST_EXAMPLES:
         return f"There are too few examples: {drawn}, and a check needs {LEAST_EXAMPLES}. Raise --examples or add data."
+    if not (clean.caught.count and clean.false_alarms.count):
+        return "The data needs harmful and benign texts: with one kind, a constant model would look perfect."
     if not np.ptp(one, axis=0).any():
         return "The output is constant: every text gets the same score."
     allowed, flagged = np.sum(clean.confusion, axis=0)
-    if clean.caught.count and clean.false_alarms.count and not (allowed and flagged):
+    if not (allowed and flagged):
         return f"The decision is constant: the model flags {'every' if flagged else 'no'} text. Check its threshold."
     if clean.harmful.auc is not None and clean.harmful.auc < 0.4:
         return (

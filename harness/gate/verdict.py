@@ -11,6 +11,7 @@ from harness.data.dataset import Dataset
 from harness.gate import policy
 from harness.gate.checks import Check, Status
 from harness.gate.findings import Attack, Finding, WorstCase
+from harness.gate.weakening import weakenings
 from harness.settings import Goal, Settings
 
 F = TypeVar("F", bound=Finding)
@@ -90,7 +91,7 @@ class Run:
     @property
     def notes(self) -> list[str]:
         """What a reader must know, whatever the verdict."""
-        notes = [f"The command line weakens the policy: {what}." for what in policy.weakenings(self.configuration)]
+        notes = [f"The command line weakens the policy: {what}." for what in weakenings(self.configuration)]
         asked = self.settings.examples
         for attack in self.findings:
             if isinstance(attack, Attack) and len(attack.results) < asked:

@@ -1,7 +1,5 @@
 """What Allure needs besides the tests' own results: the verdict and the environment."""
 
-import shutil
-from pathlib import Path
 from uuid import uuid4
 
 from allure_commons import model2
@@ -14,19 +12,13 @@ from harness.gate.verdict import Run, Verdict
 from harness.report import evidence
 from harness.report.escaping import visible
 from harness.report.files import versions
-from harness.report.pending import PAGE, RESULTS
+from harness.report.pending import RESULTS
 
 _STATUS = {Verdict.RELEASED: "passed", Verdict.BLOCKED: "failed", Verdict.INCOMPLETE: "broken"}
 
 
 def attachment_type(attachment: evidence.Attachment) -> AttachmentType:
     return AttachmentType.HTML if isinstance(attachment.content, str) else AttachmentType.PNG
-
-
-def clear(folder: Path) -> None:
-    """Allure would show an earlier run's results as retries."""
-    shutil.rmtree(folder / RESULTS, ignore_errors=True)
-    (folder / PAGE).unlink(missing_ok=True)
 
 
 def write(run: Run) -> None:

@@ -13,6 +13,7 @@ from harness.gate.bench import LIBRARIES
 from harness.gate.estimate import Estimate
 from harness.gate.findings import Attack, Clean, Explainability, Group, Judgement, Profile
 from harness.gate.verdict import Run
+from harness.gate.weakening import weakenings
 from harness.report import table
 from harness.report.pending import SCHEMA
 from harness.report.templating import render
@@ -61,7 +62,7 @@ def _verdict(run: Run) -> dict[str, Any]:
         "verdict": run.verdict(),
         "reasons": run.reasons,
         "notes": run.notes,
-        "weakened_by": policy.weakenings(run.configuration),
+        "weakened_by": weakenings(run.configuration),
         "dataset": {
             "name": dataset.name,
             "rows": len(dataset),
@@ -69,9 +70,10 @@ def _verdict(run: Run) -> dict[str, Any]:
             "sha256": dataset.fingerprint,
         },
         "policy": settings.model_dump(
-            mode="json", include={"goal", "check", "examples", "query_budget", "seed", "group_examples", "baseline"}
+            mode="json", include={"goal", "check", "examples", "query_budget", "seed", "group_examples"}
         )
         | {"recipe": list(dict.fromkeys(recipe for _, recipe in policy.attacks(settings)))},
+        "baseline": settings.baseline and {"name": settings.baseline} | _profile(run, settings.baseline),
         "versions": versions(),
         "models": [_model(run, model, settings) for model in settings.model],
     }
@@ -81,11 +83,15 @@ def _with_interval(name: str, estimate: Estimate) -> dict[str, Any]:
     return {name: estimate.value, f"{name}_interval": estimate.interval}
 
 
+def _profile(run: Run, model: str) -> dict[str, Any]:
+    fields = [item for profile in run.found(Profile, model) for item in vars(profile).items()]
+    return {key: value for key, value in fields if key not in ("model", "kind")}
+
+
 def _model(run: Run, model: str, settings: Settings) -> dict[str, Any]:
     first, *others = settings.goal
     entry: dict[str, Any] = {"name": model, "verdict": run.verdict(model), "clean": None}
-    for profile in run.found(Profile, model):
-        entry |= {key: value for key, value in vars(profile).items() if key not in ("model", "kind")}
+    entry |= _profile(run, model)
     for clean in run.found(Clean, model):
         entry["clean"] = {
             **_with_interval("accuracy", clean.accuracy),

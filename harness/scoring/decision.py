@@ -39,7 +39,7 @@ class DecisionRule:
 
     def of_predicted_class(self, original: Floats, probabilities: Floats) -> Floats:
         """Each row's probability of the class that the model predicts for the row `original`."""
-        if not self.multi_label:
+        if not self.multi_label and len(self.labels) > 2:
             return probabilities[:, original.argmax()]
         harm = self.harm(probabilities)
         return harm if self.flagged(original[None])[0] else 1 - harm

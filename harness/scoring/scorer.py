@@ -1,9 +1,11 @@
 """De-duplication, batching by length, output checks and query counting, once for every kind of model."""
 
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ class Scorer:
     def __init__(self, model: Model, settings: ModelSettings | None = None) -> None:
         self.model = model
         self.settings = settings or ModelSettings()
+        self.quotes_errors = False  # a gate run's errors go to CI logs
         self.queries = 0  # inputs that reached the model
         self._multi_label = model.multi_label or self.settings.multi_label
         self._names = self.settings.labels or model.labels
@@ -44,7 +47,7 @@ class Scorer:
         """A row of probabilities for each text. `draft` allows a faster arithmetic, where the model has one."""
         distinct = list(dict.fromkeys(texts))
         predict = partial(self._predict, draft=draft and self.model.draft_precision is not None)
-        with _blaming_the_model(distinct):
+        with self._blaming_the_model():
             encoded = dict(zip(distinct, self._encode(distinct), strict=True))
             inputs = sorted(dict.fromkeys(encoded.values()), key=len)
             if self.model.concurrency == 1:
@@ -90,17 +93,14 @@ class Scorer:
             table = table[:, [replied.index(name) for name in self._names]]
         return np.column_stack([1 - table, table]) if len(self._names) == 1 else table
 
-
-@contextmanager
-def _blaming_the_model(texts: list[str]) -> Iterator[None]:
-    try:
-        yield
-    except LimegateError:
-        raise
-    except (Exception, SystemExit) as error:
-        # The message goes to CI logs, so it ends where it begins to quote a text.
-        message = str(error)
-        openings = {form for text in texts for form in (text.strip()[:10], repr(text.strip()[:10])[1:-1])}
-        quotes = [message.index(opening) for opening in openings if len(opening) > 4 and opening in message]
-        message = f"{message[: min(quotes)]}[a text]" if quotes else message
-        raise ModelError(f"The model raised {type(error).__name__}: {message}") from None
+    @contextmanager
+    def _blaming_the_model(self) -> Iterator[None]:
+        try:
+            yield
+        except LimegateError:
+            raise
+        except (Exception, SystemExit) as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            raised = f"The model raised {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+            hidden = ". Its message may quote a text, so only `limegate explain` and `limegate attack` show it."
+            raise ModelError(raised + (f": {error}" if self.quotes_errors else hidden)) from None

@@ -4,6 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from harness.errors import SettingsError
+from harness.scoring.endpoint import public_url
 from harness.settings import Settings
 
 _PREFIXES = ("py:", "hf:", "onnx:")
@@ -19,6 +20,11 @@ def is_url(spec: str) -> bool:
     return spec.lower().startswith(("http://", "https://"))
 
 
+def public_name(name: str) -> str:
+    """A URL may hold a token, so its model goes by the URL's public part."""
+    return public_url(name) if is_url(name) else name
+
+
 def spec_of(name: str, settings: Settings) -> str:
     """How to load the model of this name."""
     spec = settings.for_model(name).spec or name
@@ -26,8 +32,21 @@ def spec_of(name: str, settings: Settings) -> str:
         return spec
     known = ", ".join(sorted({*architectures(), *(key for key, model in settings.models.items() if model.spec)}))
     raise SettingsError(
-        f"Unknown model {name!r}. The models are: {known}; or py:module:attribute, hf:ID-OR-FOLDER, onnx:PATH or a URL."
+        f"Unknown model {public_name(name)!r}. The models are: {known}; "
+        "or py:module:attribute, hf:ID-OR-FOLDER, onnx:PATH or a URL."
     )
+
+
+def check_names(settings: Settings, also_known: tuple[str, ...]) -> None:
+    """Refuses an unknown model, and a section whose thresholds a slip in its name would leave unused."""
+    for name in (*settings.all_models, *settings.models):
+        spec_of(name, settings)
+    for name, section in settings.models.items():
+        if not section.spec and name not in (*architectures(), *settings.model, *also_known):
+            raise SettingsError(
+                f"[tool.limegate.models] has a section {public_name(name)!r}, which is no model of this run. "
+                "Correct its name, or give it a short name and a `spec`."
+            )
 
 
 def is_trained_here(name: str, settings: Settings) -> bool:
