@@ -36,6 +36,19 @@ def test_failure_is_a_sentence_and_texts_stay_out_of_logs(repository):
     assert sum(map(int, (repository.root / "queries.log").read_text().split())) <= promised
 
 
+def test_any_label_needs_a_model_with_the_datasets_classes(repository):
+    posts = toys.posts()
+    kinds = [
+        "hate" if "idiot" in text else "offensive" if bad else "neither"
+        for text, bad in zip(posts.text, posts.label, strict=True)
+    ]
+    posts.assign(label=kinds).to_csv(repository.root / "posts.csv", index=False)
+    run = repository.gate("keyword", "--model", "rf", "--goal", "any-label", *CORE)
+    assert "needs a single-label model with the classes hate, neither, offensive" in run.reasons
+    assert {line["harmful"] for line in run.examples} == {True, False}
+    assert run.verdict["models"][1]["recipes"]["leetspeak"]["flipped"] > 30
+
+
 def test_hide_texts_leaves_them_out_of_every_output(repository):
     repository.write("robustness_tests/test_ours.py", "def test_ours(attack):\n    assert not attack.results[0].text")
     repository.write(

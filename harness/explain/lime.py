@@ -67,9 +67,9 @@ def fit(masks: Flags, targets: Floats, weights: Floats, penalty: float = 1.0) ->
     return np.where(np.abs(result) > 1e-9, result, 0.0)  # a constant model's rounding noise is no explanation
 
 
-def sample_count(word_count: int) -> int:
-    """Enough for the mean DoE to settle; docs/benchmarks.md has the measurements."""
-    return int(np.clip(10 * word_count, 128, 1000))
+def sample_count(text: str) -> int:
+    """Enough for the mean DoE to settle, but about a million characters at most, so that no text stalls a run."""
+    return max(128, min(10 * len(Masker(text).words), 1000, 1_000_000 // max(1, len(text))))
 
 
 def design(word_count: int, samples: int, rng: np.random.Generator) -> tuple[Flags, Floats]:
@@ -99,7 +99,7 @@ def explain(text: str, scorer: Scorer, rng: np.random.Generator, samples: int | 
     masker = Masker(text)
     if not masker.words:
         return Explanation((), ())
-    masks, weights = design(len(masker.words), samples or sample_count(len(masker.words)), rng)
+    masks, weights = design(len(masker.words), samples or sample_count(text), rng)
     probabilities = yield Ask(scorer.draft, masker.texts(masks))
     targets = scorer.rule.of_predicted_class(probabilities[0], probabilities)
     return Explanation(masker.words, tuple(fit(masks, targets, weights).tolist()))

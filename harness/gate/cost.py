@@ -2,7 +2,7 @@
 
 from harness.data.dataset import Dataset
 from harness.data.groups import functionalities, groups
-from harness.explain.lime import Masker, sample_count
+from harness.explain.lime import sample_count
 from harness.gate import invariance, policy
 from harness.gate.bench import COPY_PROBES
 from harness.gate.clean import ROWS_PER_CLASS
@@ -19,7 +19,7 @@ def most_queries(settings: Settings, dataset: Dataset) -> int:
     for goal in settings.goal if kinds & policy.ATTACKING else ():
         examples, recipes = sample(dataset, goal, settings.examples, settings.seed), policy.recipes_for(goal, settings)
         total += len(recipes) * (len(examples) * (settings.query_budget + 1) + 2 * EXPLAINED_FLIPS * FLIP_SAMPLES)
-        total += sum(sample_count(len(Masker(e.text).words)) for e in examples) if Kind.RESILIENCE in kinds else 0
+        total += sum(sample_count(e.text) for e in examples) if Kind.RESILIENCE in kinds else 0
     if Kind.GROUPS in kinds:
         attacked = settings.group_examples * settings.query_budget * len(policy.recipes_for(settings.goal[0], settings))
         total += len(groups(dataset)) * (attacked + 2 * CLEAN_ROWS) + (len(dataset) if functionalities(dataset) else 0)

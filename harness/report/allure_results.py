@@ -21,7 +21,11 @@ def attachment_type(attachment: evidence.Attachment) -> AttachmentType:
     return AttachmentType.HTML if isinstance(attachment.content, str) else AttachmentType.PNG
 
 
-def write(run: Run) -> None:
+def write(run: Run, started: int) -> None:
+    """`started` is in Allure's milliseconds. It puts the verdict first in the list."""
+    for fixtures in (run.settings.report_dir / RESULTS).glob("*-container.json"):
+        if b'"attachments"' not in fixtures.read_bytes():  # a list of fixture names would push the evidence down
+            fixtures.unlink()
     logger = AllureFileLogger(run.settings.report_dir / RESULTS)
     attachments = []
     for number, attachment in enumerate(evidence.of_run(run)):
@@ -38,8 +42,8 @@ def write(run: Run) -> None:
         status=_STATUS[run.verdict()],
         statusDetails=model2.StatusDetails(message="\n".join(map(visible, lines))),
         attachments=attachments,
-        labels=[model2.Label("severity", "blocker")],
-        start=now(),
+        labels=[model2.Label("severity", "blocker"), model2.Label("parentSuite", "Verdict")],
+        start=started,
         stop=now(),
     )
     logger.report_result(result)
