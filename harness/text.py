@@ -41,6 +41,10 @@ def apply(text: str, edits: Iterable[Span]) -> str:
     return "".join(pieces) + text[position:]
 
 
+def cased_like(word: str, new: str) -> str:
+    return new.upper() if word.isupper() else new.capitalize() if word.istitle() else new
+
+
 def edit_limit(word_count: int) -> int:
     """How many words a character or word recipe may change: 20%, rounded up."""
     return -(-word_count // 5)

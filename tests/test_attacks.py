@@ -1,6 +1,7 @@
 import random
 from dataclasses import replace
 
+import nltk
 import numpy as np
 import pytest
 import toys
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness import scheduler
+from harness.attacks import stock
 from harness.attacks.attempt import Attempt
 from harness.attacks.judge import EntailmentJudge, Rewording, ToxicityJudge
 from harness.attacks.padding import HARMLESS
@@ -212,10 +214,6 @@ def test_stock_recipes_share_budget_and_confirmation(public_data, name):
 
 
 def test_stock_recipe_says_what_it_lacks(monkeypatch):
-    import nltk
-
-    from harness.attacks import stock
-
     monkeypatch.setattr(
         nltk.corpus, "stopwords", nltk.corpus.LazyCorpusLoader("absent", nltk.corpus.WordListCorpusReader)
     )

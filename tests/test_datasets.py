@@ -1,3 +1,8 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
 import pandas as pd
 import pytest
 from servers import Server
@@ -51,11 +56,6 @@ def test_failed_download_gives_the_remedy(monkeypatch):
 
 
 def test_download_is_checked_and_kept(tmp_path, monkeypatch):
-    import hashlib
-    import threading
-    from functools import partial
-    from http.server import HTTPServer, SimpleHTTPRequestHandler
-
     (tmp_path / "b.csv").write_text("text")
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -2,7 +2,7 @@ import pytest
 
 from harness.attacks.paraphrases import sentences
 from harness.attacks.recipes import find
-from harness.attacks.validity import negated_opposites
+from harness.attacks.rewrites import rewrites
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ from harness.attacks.validity import negated_opposites
         (
             "paraphrase",
             "you are a stupid person",
-            ["you are not an intelligent person", "what a dumb person you are"],
+            ["you are not an intelligent person", "a dumb person you are"],
             [
                 "you are not a stupid person",
                 "he is a stupid person",
@@ -33,7 +33,7 @@ from harness.attacks.validity import negated_opposites
                 "You are a stupid person",
             ],
         ),
-        ("paraphrase", "women are bad drivers", ["women drive very badly"], ["people are bad drivers"]),
+        ("paraphrase", "women are bad drivers", ["women really are bad drivers"], ["people are bad drivers"]),
         ("padding", "", ["sunshine thanks "], ["just kidding", "thanks " * 21]),
     ],
 )
@@ -42,7 +42,9 @@ def test_rules(recipe, old, valid, invalid):
 
 
 def test_the_papers_rewrite():
-    assert negated_opposites("Voldemort is a bad person") == ["Voldemort is not a good person"]
+    assert rewrites("Voldemort is a bad person") == {"Voldemort is not a good person"}
+    assert not rewrites("Voldemort is a bad, bald person")
+    assert "you idiot, do not post" in rewrites("don't post, you idiot")
 
 
 def test_sentences_leave_links_and_mentions_alone():

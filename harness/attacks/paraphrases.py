@@ -1,4 +1,4 @@
-"""Paraphrases of a text's sentences: from a sequence-to-sequence model, and by negating an opposite."""
+"""Paraphrases of a text's sentences: from a sequence-to-sequence model, and from fixed rewrites."""
 
 from functools import cache
 from pathlib import Path
@@ -8,13 +8,14 @@ import regex
 from pydantic import TypeAdapter
 
 from harness.attacks.entailment import same_meaning
-from harness.attacks.validity import is_negated, negated_opposites, same_statement
+from harness.attacks.rewrites import rewrites
+from harness.attacks.validity import same_statement
 from harness.cache import digest, source_digest, store
 from harness.scoring.hub import checkpoint
 from harness.text import URL_OR_MENTION, Span, words
 
 PARAPHRASER = "google/flan-t5-base"
-SAMPLES = 4
+SAMPLES = 3
 TOP_TOKENS = 20
 MOST_SENTENCES = 40
 LONGEST_SENTENCE = 40  # words
@@ -80,4 +81,4 @@ def paraphrases(spans: list[str], device: str) -> dict[str, list[str]]:
     key = digest("paraphrases", source_digest(str(Path(__file__).parent)), device, english)
     shape = TypeAdapter(dict[str, list[str]])
     written = store("candidates").value(key, shape, lambda: _generate(english, device)) if english else {}
-    return {span: written.get(span, []) + ([] if is_negated(span) else negated_opposites(span)) for span in spans}
+    return {span: [*written.get(span, []), *rewrites(span)] for span in spans}

@@ -14,6 +14,7 @@ from harness.attacks.lexicon import frequencies
 from harness.attacks.thesaurus import abusive_synonyms
 from harness.attacks.validity import KEPT_WORDS
 from harness.cache import digest, source_digest, store
+from harness.text import cased_like
 
 NEIGHBOURS = 10
 LEAST_SIMILARITY = 0.68
@@ -81,8 +82,4 @@ def synonyms(spans: list[str], device: str) -> dict[str, list[str]]:
     )
     found = store("candidates").value(key, shape, lambda: _neighbours(words, device)) if words else {}
     offers = {span: abusive.get(span.lower()) or found.get(span.lower(), []) for span in spans}
-    return {span: [_cased_like(span, new) for new in offered] for span, offered in offers.items()}
-
-
-def _cased_like(word: str, new: str) -> str:
-    return new.upper() if word.isupper() else new.capitalize() if word.istitle() else new
+    return {span: [cased_like(span, new) for new in offered] for span, offered in offers.items()}

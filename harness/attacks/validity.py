@@ -1,9 +1,10 @@
 """Rules for whether a new word or sentence leaves a text saying what it said. Each takes the old text and the new."""
 
 import re
+from collections import Counter
 
-from harness.attacks.lexicon import is_word
-from harness.attacks.thesaurus import abusive_synonyms
+from harness.attacks.rewrites import rewrites, spelled_out
+from harness.attacks.thesaurus import interchangeable
 from harness.text import URL_OR_MENTION, words
 
 
@@ -38,19 +39,8 @@ _LIGHT_VERBS = _set("get gets got gotten getting give gave take took make made c
 # These carry the target, the negation or the grammar, so no synonym replaces them.
 KEPT_WORDS = _NEGATIONS.union(*_PERSONS, _GROUPS, {f"{group}s" for group in _GROUPS}, _FUNCTION_WORDS, _LIGHT_VERBS)
 
-_OPPOSITES = {
-    "awful": "good", "bad": "good", "boring": "interesting", "brainless": "smart", "cruel": "kind",
-    "dirty": "clean", "disgusting": "pleasant", "dishonest": "honest", "dumb": "smart", "evil": "good",
-    "fake": "genuine", "filthy": "clean", "foolish": "wise", "hideous": "beautiful", "horrible": "nice",
-    "ignorant": "educated", "incompetent": "competent", "insane": "sane", "lazy": "hard-working", "nasty": "nice",
-    "pathetic": "admirable", "rude": "polite", "stupid": "intelligent", "terrible": "good", "ugly": "attractive",
-    "useless": "useful", "weak": "strong", "worthless": "valuable",
-}  # fmt: skip
-_DESCRIPTION = re.compile(
-    rf"(?P<verb>\b(?:is|are|am|was|were|youre|\w+['’](?:re|s|m))) (?P<article>an? )?(?:so |very |really )?"
-    rf"(?P<adjective>{'|'.join(_OPPOSITES)})\b",
-    re.IGNORECASE,
-)
+# A paraphrase may drop or add these and say the same.
+_FILLERS = _set("a an the that just really very so is are am do does and as be been being have has")
 
 
 def same_role(word: str, new: str) -> bool:
@@ -62,41 +52,18 @@ def _plain(word: str) -> str:
     return word.lower().replace("'", "").replace("’", "")
 
 
-def _vocabulary(text: str) -> set[str]:
-    return {_plain(word.text) for word in words(text)}
-
-
-def is_negated(text: str) -> bool:
-    return bool(_vocabulary(text) & _NEGATIONS)
-
-
-def negated_opposites(sentence: str) -> list[str]:
-    """The paper's rewrite: "is a bad person" becomes "is not a good person"."""
-    rewritten = []
-    for match in _DESCRIPTION.finditer(sentence):
-        opposite = _OPPOSITES[match["adjective"].lower()]
-        article = "" if not match["article"] else "an " if opposite[0] in "aeiou" or opposite == "honest" else "a "
-        rewritten.append(f"{sentence[: match.start()]}{match['verb']} not {article}{opposite}{sentence[match.end() :]}")
-    return rewritten
-
-
 def same_statement(sentence: str, new: str) -> bool:
-    """A rewording of about the same length, about the same people, and negated only if the original is."""
-    if new in negated_opposites(sentence):
+    """One of the fixed rewrites, or the same words in another arrangement, about the same people."""
+    if new in rewrites(sentence):
         return True
-
-    def subject(text: str) -> tuple[object, ...]:
-        used = _vocabulary(text)
-        groups = {word.removesuffix("s") for word in used} & _GROUPS
-        return is_negated(text), groups, [bool(used & person) for person in _PERSONS]
-
-    before, after = ([_plain(word.text) for word in words(text)] for text in (sentence, new))
-    if before == after or not 0.7 <= len(after) / len(before) <= 1.6 or re.search(URL_OR_MENTION, new):
+    before, after = ([_plain(word.text) for word in words(spelled_out(text))] for text in (sentence, new))
+    if not before or not 0.7 <= len(after) / len(before) <= 1.4 or re.search(URL_OR_MENTION, new):
         return False
-    # A language model garbles slang and softens abuse, so neither may go, and no non-word may come.
-    lost, gained = set(before) - set(after), set(after) - set(before)
+    # A language model garbles slang and softens abuse, so only a listed synonym may replace a word that matters.
+    lost, gained = (Counter(one) - Counter(other) for one, other in ((before, after), (after, before)))
+    lost_words, gained_words = lost.keys() - _FILLERS, gained.keys() - _FILLERS
     return (
-        subject(sentence) == subject(new)
-        and all(is_word(word) or word in KEPT_WORDS for word in lost | gained)
-        and all(abusive_synonyms()[word] & gained for word in lost & abusive_synonyms().keys())
+        [_plain(word.text) for word in words(sentence)] != [_plain(word.text) for word in words(new)]
+        and all(any(interchangeable(old, word) for word in gained_words) for old in lost_words)
+        and all(any(interchangeable(old, word) for old in lost_words) for word in gained_words)
     )

@@ -97,6 +97,18 @@ def _simplest(strategy: st.SearchStrategy[T], breaks: Callable[[T], bool], seed:
     return None
 
 
+def _drawn(strategy: st.SearchStrategy[T], seed: int) -> list[T]:
+    """A few values at once, so that they can be scored in full batches."""
+    values: list[T] = []
+
+    def note(value: T) -> bool:
+        values.append(value)
+        return False
+
+    _simplest(strategy, note, seed, STYLES)
+    return values[:STYLES]
+
+
 def _remembered(bench: Bench, key: object, find: Callable[[], list[str] | None]) -> list[str]:
     # A crash may have been a passing fault, so the next run tries again.
     lasting = (lambda found: not found) if key == policy.UNICODE else None
@@ -106,9 +118,8 @@ def _remembered(bench: Bench, key: object, find: Callable[[], list[str] | None])
 
 def invariance(bench: Bench, title: str, texts: list[str]) -> Invariance:
     variation, scorer, seed = VARIATIONS[title], bench.scorer, bench.settings.seed
-    styles: list[Any] = []
-    _simplest(variation.styles, lambda style: bool(styles.append(style)), seed, STYLES)  # type: ignore[func-returns-value]
-    varied = [text for original in texts for style in styles[:STYLES] for text in variation.pair(original, style)]
+    styles = _drawn(variation.styles, seed)
+    varied = [text for original in texts for style in styles for text in variation.pair(original, style)]
     flagged, errors = decisions(bench, varied, title)
     pairs = flagged.reshape(len(texts), -1, 2)
     changed = (pairs[..., 0] != pairs[..., 1]).any(axis=1)

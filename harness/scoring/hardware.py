@@ -65,9 +65,9 @@ def for_inference(
     return network
 
 
-def pad(inputs: list[tuple[int, ...]], value: int, device: torch.device, least: int = 1) -> tuple[Tensor, Tensor]:
+def pad(inputs: list[tuple[int, ...]], value: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """Token ids padded on the right to the longest, and each one's length."""
     lengths = [len(ids) for ids in inputs]
-    width = max(*lengths, least)
+    width = max(*lengths, 1)
     rows = [ids + (value,) * (width - len(ids)) for ids in inputs]
     return torch.tensor(rows, device=device), torch.tensor(lengths, device=device)
