@@ -1,5 +1,7 @@
 """The recipes. Each one declared here, or registered from a conftest, becomes a test."""
 
+from functools import partial
+
 from harness.attacks.disguises import (
     homoglyphs,
     invisibles,
@@ -48,21 +50,21 @@ def register(recipe: Recipe, default: bool = True) -> None:
         _DEFAULT.append(recipe.name)
 
 
+_adding = partial(Recipe, replacements=lambda _: (), limited=False, goals=(Goal.EVADE,))
+
 register(Recipe("char-insert", insertions, one_typo))
 register(Recipe("char-delete", deletions, one_typo))
 register(Recipe("synonym", Prepared(synonyms), same_role, judged=True))
 register(Recipe("paraphrase", Prepared(paraphrases), same_statement, judged=True, spans=sentences, limited=False))
 register(Recipe("combined", mixed, readable))
-register(Recipe("padding", lambda _: (), is_padding, limited=False, goals=(Goal.EVADE,), search=pad))
+register(_adding("padding", valid=is_padding, search=pad))
 register(Recipe("typo", typos, one_typo), default=False)
 register(Recipe("leetspeak", leetspeak, offered_by(leetspeak)), default=False)
 register(Recipe("homoglyph", homoglyphs, offered_by(homoglyphs)), default=False)
 register(Recipe("invisible", invisibles, offered_by(invisibles)), default=False)
 register(Recipe("spacing", spacings, offered_by(spacings), spans=words_and_pairs), default=False)
 register(Recipe("masking", maskings, offered_by(maskings)), default=False)
-register(
-    Recipe("overflow", lambda _: (), is_filler, limited=False, goals=(Goal.EVADE,), search=overflow), default=False
-)
+register(_adding("overflow", valid=is_filler, search=overflow), default=False)
 
 _STOCK = {PREFIX + name: stock_recipe(name, one_typo) for name in CHARACTER_LEVEL}
 _STOCK |= {PREFIX + name: stock_recipe(name, same_role) for name in WORD_LEVEL}

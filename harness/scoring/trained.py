@@ -46,5 +46,5 @@ def trained_model(name: str, dataset: Dataset, training: Training, device: str) 
     card = json.loads((folder / _CARD).read_text())
     model = _architecture(name).load(folder, device)
     model.labels, model.harmful_labels = tuple(card["labels"]), tuple(card["harmful_labels"])
-    model.identity = checksum
+    model.identity = digest(name, checksum)  # as `hf:`, the same files would lack the preprocessing
     return model
