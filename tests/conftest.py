@@ -4,13 +4,14 @@ from pathlib import Path
 import pytest
 from repositories import Repository
 
+if data := os.environ.get("LIMEGATE_DATA_DIR"):
+    os.environ["NLTK_DATA"] = str(Path(data, "nltk_data"))  # NLTK reads this once, when it is imported
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LIMEGATE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        if data := os.environ.get("LIMEGATE_DATA_DIR"):
-            patch.setenv("NLTK_DATA", str(Path(data, "nltk_data")))
         yield
 
 

@@ -16,10 +16,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from harness.errors import ModelError
+from harness.scoring.load import load_model
 from harness.scoring.onnx import OnnxModel
 from harness.scoring.scorer import Scorer
-from harness.scoring.transformer import Transformer
-from harness.settings import ModelSettings
+from harness.settings import ModelSettings, Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
 
@@ -89,7 +89,7 @@ def pipeline(path, classes=("toxic", "ok"), shape=(None,), **options):
 def test_an_export_matches_its_pytorch_model(tmp_path, options, max_length):
     export(tmp_path, **options)
     ours = load(tmp_path, max_length=None if "fixed" in options else max_length)
-    theirs = Scorer(Transformer(tmp_path, "cpu", max_length=max_length))
+    theirs = Scorer(load_model(f"hf:{tmp_path}", Settings(device="cpu", max_length=max_length)))
     np.testing.assert_allclose(ours.score(TEXTS), theirs.score(TEXTS), atol=1e-5)
     assert (ours.model.labels, ours.model.multi_label) == (theirs.model.labels, theirs.model.multi_label)
     assert ours.cut(TEXTS) == theirs.cut(TEXTS)
