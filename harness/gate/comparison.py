@@ -12,6 +12,7 @@ from harness.gate.bench import Bench
 from harness.gate.checks import LEAST_EXAMPLES, Check, Figure
 from harness.gate.estimate import Estimate, paired_difference, share
 from harness.gate.evaluation import Evaluation, attack_results
+from harness.gate.findings import MORE_EXAMPLES
 from harness.gate.shards import decisions
 from harness.scoring.model import Flags
 from harness.settings import Goal
@@ -44,7 +45,7 @@ def _compared(model: str, title: str, unit: str, both: Sequence[tuple[Flags, lis
     errors = our_errors + [f"Baseline: {error}" for error in their_errors]
     # Where a model failed, nothing is known of which is better.
     gain = Estimate() if errors else paired_difference(ours, theirs)
-    figure = Figure(model, title, gain, unit, "raise --examples, or give more data", errors)
+    figure = Figure(model, title, gain, unit, MORE_EXAMPLES, errors)
     return Comparison(Estimate() if errors else share(ours), share(theirs), figure)
 
 

@@ -15,7 +15,7 @@ from harness.gate.checks import Check, Figure, Status
 from harness.gate.estimate import Estimate, share
 from harness.settings import Goal, ModelSettings
 
-_MORE_EXAMPLES = "raise --examples, or give more data"
+MORE_EXAMPLES = "raise --examples, or give more data"
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Attack:
     @property
     def ar(self) -> Figure:
         title = policy.ar_title(self.goal, self.recipe)
-        return Figure(self.model, title, survival([self.results]), "attacked texts", _MORE_EXAMPLES, self.errors)
+        return Figure(self.model, title, survival([self.results]), "attacked texts", MORE_EXAMPLES, self.errors)
 
     def resilience(self, explainability: Explainability) -> Figure:
         title, ar = policy.resilience_title(self.goal, self.recipe), self.ar
@@ -127,7 +127,7 @@ class WorstCase:
         model, title = self.attacks[0].model, policy.worst_case_title(self.attacks[0].goal)
         errors = [error for attack in self.attacks for error in attack.errors]
         estimate = survival([attack.results for attack in self.attacks])
-        return Figure(model, title, estimate, "attacked texts", _MORE_EXAMPLES, errors)
+        return Figure(model, title, estimate, "attacked texts", MORE_EXAMPLES, errors)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from harness.gate import policy
 from harness.gate.checks import Check, Status
 from harness.gate.findings import Attack, Finding, WorstCase
 from harness.gate.weakening import weakenings
-from harness.settings import Goal, Settings
+from harness.settings import Goal, Kind, Settings
 
 F = TypeVar("F", bound=Finding)
 
@@ -52,9 +52,13 @@ class Run:
         return WorstCase(attacks) if len(attacks) == len(policy.recipes_for(goal, self.settings)) else None
 
     @cached_property
+    def required(self) -> dict[Kind, list[str]]:
+        return policy.required(self.settings, self.dataset)
+
+    @cached_property
     def checks(self) -> list[Check]:
         """Those reported, in the policy's order, and an undecided one for all that is missing or broken."""
-        required = [title for titles in policy.required(self.settings, self.dataset).values() for title in titles]
+        required = [title for titles in self.required.values() for title in titles]
         checks = list(self.reported)
         for model in self.settings.model:
             seen = {check.title for check in checks if check.model == model}

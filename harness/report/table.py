@@ -1,6 +1,5 @@
 """The run at a glance. The terminal, summary.md and the Allure report all show these rows."""
 
-from harness.gate import policy
 from harness.gate.findings import Clean, Explainability, Judgement
 from harness.gate.verdict import Run
 from harness.settings import Kind
@@ -26,7 +25,7 @@ def headline(run: Run, model: str) -> str:
 
 def comparisons(run: Run, model: str) -> list[str]:
     """How the model stands against the baseline, also where that passes."""
-    titles = policy.required(run.settings, run.dataset).get(Kind.BASELINE, [])
+    titles = run.required.get(Kind.BASELINE, [])
     return [check.sentence for check in run.checks if check.model == model and check.title in titles]
 
 
