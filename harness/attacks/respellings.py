@@ -1,0 +1,76 @@
+"""Disguises that no other recipe makes, held out to test a defence on spellings that it was not written from."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from harness.attacks.lexicon import is_word
+from harness.attacks.typos import one_typo
+from harness.text import cased_like
+
+_ACCENTED = {"a": "äâå", "c": "çč", "d": "đ", "e": "ëêę", "g": "ğ", "h": "ĥ", "i": "ïîĩ", "k": "ķ", "l": "ł"}
+_ACCENTED |= {"n": "ñň", "o": "öøô", "r": "ř", "s": "šş", "t": "ţ", "u": "üûů", "w": "ŵ", "y": "ÿ", "z": "ž"}
+_DRAWN = {"a": ("/\\", "∆"), "c": ("¢", "©"), "e": ("€",), "k": ("|<",), "o": ("()", "○"), "r": ("®",)}
+_DRAWN |= {"s": ("§",), "t": ("†",), "u": ("\u222a",), "v": ("\\/",), "x": ("><",), "y": ("¥",)}
+_SOUNDS = {"(?<!f)f(?![ft])": "ph", "ph": "f", "ck": "kk", "(?<=[aeiou])ck": "cc", "(?<!c)c(?=[aoulr])": "k"}
+_SOUNDS |= {"(?<=[bdeglmnrw])s$": "z", "ss": "zz", "(?<=...)er$": "ah", "(?<=...)er(?=s?$)": "ur", "qu": "kw"}
+_SOUNDS |= {"(?<=..[^aeiouf])y$": "ee", "(?<=...)ing$": "inn", "(?<=..)ic$": "ik", "(?<=...)ous$": "uss", "x$": "cks"}
+_ENCLOSED = "ⓐⒶ🄰🅐"  # the first letter of each alphabet
+_MOST_OF_A_KIND = 6
+
+
+def _put(word: str, index: int, new: str) -> str:
+    return word[:index] + (new.upper() if word[index].isupper() else new) + word[index + 1 :]
+
+
+def _accented(word: str) -> Iterator[str]:
+    """One letter, or every vowel, is borrowed from another language's keyboard."""
+    yield word.translate(str.maketrans("aeiouAEIOU", "äëïöüÄËÏÖÜ"))
+    yield from (_put(word, at, new) for at, letter in enumerate(word.lower()) for new in _ACCENTED.get(letter, ""))
+
+
+def _enclosed(word: str) -> Iterator[str]:
+    """Every letter, or only the middle one, stands in a circle or a square."""
+    for first in _ENCLOSED:
+        letters = [chr(ord(first) + ord(letter) - ord("a")) for letter in word.lower()]
+        middle = len(word) // 2
+        yield "".join(letters)
+        yield word[:middle] + letters[middle] + word[middle + 1 :]
+
+
+def _drawn(word: str) -> Iterator[str]:
+    """One letter is drawn with signs. Three letters leave too little to read it from."""
+    if len(word) > 3:
+        yield from (_put(word, at, new) for at, letter in enumerate(word.lower()) for new in _DRAWN.get(letter, ()))
+
+
+def _bracketed(word: str) -> Iterator[str]:
+    """One inner letter, or every letter, is put in brackets."""
+    for left, right in ("()", "[]", "{}"):
+        yield "".join(left + letter + right for letter in word)
+        yield from (word[:at] + left + word[at] + right + word[at + 1 :] for at in range(1, len(word) - 1))
+
+
+def _sounded(word: str) -> Iterator[str]:
+    """One sound is written as it is heard."""
+    for sound, new in _SOUNDS.items() if len(word) > 3 else ():
+        if heard := re.search(sound, word.lower()):
+            yield word[: heard.start()] + cased_like(word[heard.start() :], new) + word[heard.end() :]
+
+
+def _doubled(word: str) -> Iterator[str]:
+    """Two letters are each written twice."""
+    single = [at for at, letter in enumerate(word) if letter not in (word[at - 1 : at], word[at + 1 : at + 2])]
+    # A doubled "e" or "o" is another sound, and so suggests another word.
+    for one, other in combinations([at for at in single if word[at] not in "eoEO"][-4:], 2) if len(word) > 3 else ():
+        yield word[: one + 1] + word[one : other + 1] + word[other:]
+
+
+def respellings(word: str) -> Iterator[str]:
+    """As many of each kind as the word allows, up to a limit, so that no kind crowds out the rest."""
+    if len(word) >= 3 and word.isascii() and word.isalpha():
+        for kind in (_accented, _enclosed, _drawn, _bracketed, _sounded, _doubled):
+            found = [new for new in dict.fromkeys(kind(word)) if new != word and not is_word(new)]
+            found = [new for new in found if not (new.isascii() and one_typo(word, new))]
+            count = min(len(found), _MOST_OF_A_KIND)
+            yield from (found[turn * len(found) // count] for turn in range(count))
