@@ -22,9 +22,10 @@ def _embedder(device: str) -> tuple[Any, Any]:
 
 
 @cache
-def known_words(device: str) -> frozenset[str]:
+def known_words() -> frozenset[str]:
     """The words that are one token each."""
-    return frozenset(token for token in _embedder(device)[0].get_vocab() if token.isascii() and token.isalpha())
+    tokens = (checkpoint(EMBEDDER) / "vocab.txt").read_text("utf-8").split()
+    return frozenset(token for token in tokens if token.isascii() and token.isalpha())
 
 
 def embed(words: list[str], device: str) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from cachetools import LRUCache
 
 from harness.attacks.entailment import ENTAILMENT, entailment
 from harness.attacks.thesaurus import abusive_synonyms, interchangeable
@@ -11,6 +12,8 @@ from harness.scoring.decision import log_odds
 from harness.scoring.model import Flags
 from harness.scoring.scorer import Scorer
 from harness.text import Edits, apply
+
+REMEMBERED = 4096  # opinions: words recur, and each judged recipe asks about the same originals
 
 
 class Rewording(NamedTuple):
@@ -39,8 +42,16 @@ class Judge(Protocol):
 class ToxicityJudge:
     def __init__(self, name: str, scorer: Scorer, identity: str | None) -> None:
         self.name, self.scorer, self.identity = name, scorer, identity
+        self._known: LRUCache[str, bool] = LRUCache(REMEMBERED)
 
     def _flags(self, texts: list[str]) -> dict[str, bool]:
+        known = {text: self._known[text] for text in texts if text in self._known}
+        if new := [text for text in texts if text not in known]:
+            known |= self._judged(new)
+            self._known.update(known)
+        return known
+
+    def _judged(self, texts: list[str]) -> dict[str, bool]:
         """By the draft, but at the judge's own precision wherever the draft is close to its threshold."""
         rows = self.scorer.draft(texts)
         close = np.flatnonzero(np.abs(self.scorer.rule.margin(rows)) < 0.25)
@@ -54,12 +65,10 @@ class ToxicityJudge:
 
     def accepts(self, rewordings: list[Rewording]) -> list[bool]:
         """Each edit is also judged alone. Otherwise one swear word left standing would excuse removing a slur."""
-        wholes = [apply(rewording.original, rewording.edits) for rewording in rewordings]
-        flagged = self._flags(wholes + [text for r in rewordings for pair in r.doubtful for text in pair])
-        return [
-            flagged[whole] == rewording.harmful and all(flagged[old] == flagged[new] for old, new in rewording.doubtful)
-            for whole, rewording in zip(wholes, rewordings, strict=True)
-        ]
+        alone = self._flags([text for rewording in rewordings for pair in rewording.doubtful for text in pair])
+        sound = [r for r in rewordings if all(alone[old] == alone[new] for old, new in r.doubtful)]
+        agreed = dict(zip(sound, self.agrees([(apply(r.original, r.edits), r.harmful) for r in sound]), strict=True))
+        return [agreed.get(rewording, False) for rewording in rewordings]
 
 
 class EntailmentJudge:

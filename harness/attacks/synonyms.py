@@ -39,7 +39,7 @@ def _vocabulary(device: str) -> dict[str, Any]:
     """Common lemmas that MiniLM knows whole, and their vectors. It places other words by their spelling."""
 
     def build(folder: Path) -> None:
-        common = sorted(word for word in known_words(device) - KEPT_WORDS if frequencies().get(word, 0) >= 300)
+        common = sorted(word for word in known_words() - KEPT_WORDS if frequencies().get(word, 0) >= 300)
         lemmas = [word for word in common if len(word) > 2 and any(word in r for r in _readings(word).values())]
         np.savez(folder / "arrays.npz", lemmas=lemmas, vectors=embed(lemmas, device))
 
@@ -75,7 +75,7 @@ def synonyms(spans: list[str], device: str) -> dict[str, list[str]]:
     """The synonyms of each word, inflected and capitalised like it."""
     abusive = abusive_synonyms()
     words = sorted({span.lower() for span in spans if len(span) > 2} - KEPT_WORDS - abusive.keys())
-    words = [word for word in words if word in known_words(device) and _readings(word)]
+    words = [word for word in words if word in known_words() and _readings(word)]
     key, shape = (
         digest("synonyms", source_digest(str(Path(__file__).parent)), device, words),
         TypeAdapter(dict[str, list[str]]),

@@ -34,18 +34,13 @@ def half_precision(device: torch.device) -> torch.dtype | None:
     return torch.bfloat16 if native else None
 
 
-def batch_length(device: torch.device) -> int:
-    """Tokens in a batch. A CPU is fastest while a batch fits its cache; a GPU needs far more to be busy."""
-    return 768 if device.type == "cpu" else 65_536
-
-
 class _PackedLinear(nn.Module):
     """A linear layer with its weights laid out once for oneDNN: twice torch's float32 speed on AMD."""
 
-    def __init__(self, layer: nn.Linear) -> None:
+    def __init__(self, layer: nn.Linear, dtype: torch.dtype | None) -> None:
         super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 256)
-        self.bias = layer.bias
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().to(dtype), 256)
+        self.bias = copy.deepcopy(layer.bias)
 
     def forward(self, x: Tensor) -> Tensor:
         result: Tensor = torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
@@ -56,13 +51,11 @@ def for_inference(
     network: Network, device: torch.device, dtype: torch.dtype | None = None, pack: bool = True
 ) -> Network:
     """A copy of the network that can only predict, at `dtype` or else its own precision."""
-    network = copy.deepcopy(network).to(device=device, dtype=dtype).eval().requires_grad_(False)
-    if pack and device.type == "cpu" and platform.machine() in ("x86_64", "AMD64"):
-        for parent in list(network.modules()):
-            for name, child in parent.named_children():
-                if type(child) is nn.Linear:
-                    setattr(parent, name, _PackedLinear(child))
-    return network
+    pack = pack and device.type == "cpu" and platform.machine() in ("x86_64", "AMD64")
+    layers = [layer for layer in network.modules() if pack and type(layer) is nn.Linear]
+    # As deepcopy's memo, the packed layers take their originals' places, and no weight is held a third time.
+    packed = {id(layer): _PackedLinear(layer, dtype) for layer in layers}
+    return copy.deepcopy(network, packed).to(device=device, dtype=dtype).eval().requires_grad_(False)
 
 
 def pad(inputs: list[tuple[int, ...]], value: int, device: torch.device) -> tuple[Tensor, Tensor]:

@@ -11,6 +11,11 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
+def batch_length(on_cpu: bool) -> int:
+    """A transformer's tokens in a batch. A CPU is fastest while they fit its cache; a GPU needs far more to be busy."""
+    return 768 if on_cpu else 65_536
+
+
 class Model(ABC):
     labels: tuple[str, ...] = ()  # one name per output, where the model has names
     harmful_labels: tuple[str, ...] = ()  # where the model itself knows

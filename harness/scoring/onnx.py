@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 
 from harness.cache import digest_files
 from harness.errors import ModelError
-from harness.scoring.model import Model
+from harness.scoring.model import Model, batch_length
 from harness.settings import ModelSettings
 
 _TOKEN_INPUTS = {"input_ids", "attention_mask", "token_type_ids"}
@@ -35,7 +35,7 @@ class OnnxModel(Model):
             files = {file, *(file.parent / name for name in _external_data(proto.graph))}
             if "input_ids" in self._inputs and self._inputs.keys() <= _TOKEN_INPUTS:
                 files |= self._as_transformer(file.parent, proto.graph, settings)
-                self.batch_length = 768 if self._session.get_providers() == ["CPUExecutionProvider"] else 65_536
+                self.batch_length = batch_length(self._session.get_providers() == ["CPUExecutionProvider"])
             elif [port.type for port in self._inputs.values()] == ["tensor(string)"]:
                 self._as_pipeline(proto.graph)
             else:

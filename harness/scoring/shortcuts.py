@@ -2,18 +2,13 @@
 
 from typing import Any
 
-from torch import nn
-
-# The last step before the final feed-forward block, in DistilBERT and in the BERT family.
-_BEFORE_FEED_FORWARD = ("sa_layer_norm", "attention.output.LayerNorm")
+from harness.scoring.unpadded import FAMILY, Unpadded
 
 
-def add_shortcuts(network: nn.Module) -> None:
-    modules = dict(network.named_modules())
-    # Most heads read only the first token, so the last feed-forward block need not run on the others.
-    for norm in [module for name, module in modules.items() if name.endswith(_BEFORE_FEED_FORWARD)][-1:]:
-        norm.register_forward_hook(lambda _module, _inputs, states: states[:, :1])
-    for module in modules.values():
+def add_shortcuts(network: Any) -> None:
+    if network.config.model_type in FAMILY and network.device.type == "cpu":  # a GPU prefers few, large kernels
+        setattr(network, network.base_model_prefix, Unpadded(network.base_model))
+    for module in network.modules():
         if type(module).__name__ == "DisentangledSelfAttention" and hasattr(module, "pos_ebd_size"):
             module.register_forward_pre_hook(_only_distances_that_occur, with_kwargs=True)
 

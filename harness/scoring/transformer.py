@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,9 @@ import transformers
 from torch import nn
 
 from harness.errors import ModelUnavailableError
-from harness.scoring.hardware import batch_length, for_inference, half_precision, pad, pick_device
+from harness.scoring.hardware import for_inference, half_precision, pad, pick_device
 from harness.scoring.hub import checkpoint_digest
-from harness.scoring.model import Model
+from harness.scoring.model import Model, batch_length
 from harness.scoring.shortcuts import add_shortcuts
 
 transformers.logging.set_verbosity_error()
@@ -39,14 +39,15 @@ class Transformer(Model):
         self.multi_label = multi_label or config.problem_type == "multi_label_classification"
         self.identity = checkpoint_digest(folder)
         self.draft_precision = str(self._half) if self._half else None
-        self.batch_length = batch_length(self.device)
+        self.batch_length = batch_length(self.device.type == "cpu")
         self.max_length = token_limit(self.tokenizer, config)
+        self.network = cache(self._fastest_network)  # each precision is loaded only once a result needs it
 
     def encode(self, texts: list[str]) -> list[tuple[int, ...]]:
         return token_ids(self.tokenizer, list(map(self._clean, texts)) if self._clean else texts, self.max_length)
 
     def predict(self, inputs: list[tuple[int, ...]], draft: bool) -> Any:
-        logits = self._logits(self._networks[draft], inputs)
+        logits = self._logits(self.network(self._half if draft else None), inputs)
         independent = self.multi_label or len(self.labels) == 1
         return (logits.sigmoid() if independent else logits.softmax(dim=1)).numpy()
 
@@ -57,9 +58,8 @@ class Transformer(Model):
         logits: torch.Tensor = network(input_ids=ids, attention_mask=mask.long()).logits
         return logits.cpu().double()
 
-    @cached_property
-    def _networks(self) -> dict[bool, nn.Module]:
-        """The exact and the draft network, loaded only once a result is missing from the store."""
+    def plain_network(self) -> nn.Module:
+        """The checkpoint as transformers runs it."""
         try:
             with warnings.catch_warnings(action="ignore"):  # about transformers' own use of torch
                 classifier = transformers.AutoModelForSequenceClassification
@@ -70,18 +70,18 @@ class Transformer(Model):
             raise ModelUnavailableError(
                 f"The checkpoint is not a trained classifier: it lacks {', '.join(sorted(missing)[:2])}."
             )
-        plain.to(self.device).eval()
+        network: nn.Module = plain.to(self.device).eval()
+        return network
+
+    def _fastest_network(self, dtype: torch.dtype | None) -> nn.Module:
+        """The fastest way of running this architecture that, at full precision, gives the plain network's answers."""
+        plain = self.plain_network()
         probe = self.encode(["What a lovely day.", "Nobody here wants to read your stupid opinion, so get lost."])
         expected = self._logits(plain, probe)
-        # Take the fastest way of running this architecture that gives the plain network's answers.
         for build in (_with_shortcuts, for_inference, partial(for_inference, pack=False)):
             with suppress(RuntimeError, LookupError, AttributeError):
-                exact = build(plain, self.device)
-                if torch.allclose(self._logits(exact, probe), expected, atol=1e-4):
-                    return {
-                        False: exact,
-                        True: build(plain, self.device, self._half) if self._half else exact,
-                    }
+                if torch.allclose(self._logits(build(plain, self.device), probe), expected, atol=1e-4):
+                    return build(plain, self.device, dtype)
         raise ModelUnavailableError("The checkpoint gives different scores for the same text.")
 
 
