@@ -1,17 +1,17 @@
-"""Mean DoE at the gate's sample counts, beside the same estimate at 1,500 samples a text."""
+"""Mean DoE beside stock LIME's on more texts than the reference has time for: stock LIME gets our fast scorer."""
 
-from statistics import fmean
-
+from benchmarks.reference import stock_lime
+from benchmarks.speed import mean_doe
 from benchmarks.workbench import bench_for, harmful_texts, header, row, run
 from harness.gate.jobs import Explain
 
 
 def main() -> None:
-    bench, examples = bench_for("bert", "davidson"), harmful_texts("davidson", 50)
-    header("Samples", "Mean DoE")
-    for samples in (None, 1500):
-        explained = run(bench, Explain(0, samples), examples)
-        row(samples or "default", f"{fmean(doe for one in explained if (doe := one.doe) is not None):.4f}")
+    header("Texts", "Stock LIME, 5,000 samples", "Ours")
+    for dataset, count in (("davidson", 50), ("mhs", 12)):
+        bench, examples = bench_for("bert", dataset), harmful_texts(dataset, count)
+        stock = [stock_lime(bench.scorer.draft, example.text)[0] for example in examples]
+        row(f"{count} {dataset}", mean_doe(stock), mean_doe(run(bench, Explain(seed=0), examples)))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """A model and texts for a benchmark. Nothing here reads stored results, so every figure is computed anew."""
 
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,8 +11,7 @@ from harness.data.choice import gate_data
 from harness.data.dataset import Example
 from harness.gate.bench import Bench
 from harness.gate.evaluation import sample
-from harness.gate.jobs import Job
-from harness.gate.shards import Failure, errors, run_shard
+from harness.gate.jobs import Failure, Job, errors, run_shard
 from harness.scoring.load import load_model
 from harness.settings import Goal, Settings
 
@@ -39,6 +39,12 @@ def run(bench: Bench, job: Job[T], examples: Sequence[Example]) -> list[T]:
     if failures := errors(results):
         raise SystemExit(f"{job.title}: {failures[0]}")
     return [result for result in results if not isinstance(result, Failure)]
+
+
+def timed(work: Callable[..., T], *arguments: object) -> tuple[float, T]:
+    started = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - started, result
 
 
 def row(*cells: object) -> None:

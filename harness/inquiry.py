@@ -12,7 +12,7 @@ from harness.data.dataset import Example
 from harness.errors import ModelError, SettingsError
 from harness.gate import jobs
 from harness.gate.bench import Bench
-from harness.gate.shards import Failure, run_shard
+from harness.gate.jobs import Failure, run_shard
 from harness.report.escaping import revealed, visible
 from harness.scoring.load import load_model
 from harness.settings import Goal, Settings

@@ -119,6 +119,8 @@ class Settings(_PerModel, DataSettings):
     report_dir: Path = Field(Path("reports"), description="where the results go")
     hide_texts: bool = Field(False, description="leave the dataset's texts and words out of every output")
     device: str = Field("auto", description="auto, cpu, cuda, cuda:1 and so on")
+    ray: str | None = Field(None, description="the address of a Ray cluster to run on, or auto")
+    ray_cpus: int = Field(2, ge=1, description="the cores of each Ray worker")
     models: dict[str, ModelSettings] = {}
 
     @property

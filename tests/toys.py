@@ -5,8 +5,10 @@ import random
 import re
 import signal
 import unicodedata
+from contextlib import suppress
 from functools import cache
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -85,6 +87,22 @@ def signalled(texts):
     return unleeted(texts)
 
 
+@cache
+def _note_loading():
+    with Path("loads.log").open("a") as log:
+        log.write(f"{os.getpid()}\n")
+
+
+def killed_once(texts):
+    """Kills the first process that is sent a certain edit."""
+    _note_loading()
+    if any(map(_is_cursed, texts)):
+        with suppress(FileExistsError):
+            Path("killed").touch(exist_ok=False)
+            os.kill(os.getpid(), signal.SIGKILL)
+    return keyword(texts)
+
+
 def fragile(texts):
     """Minds the case, leans on its batch, and cannot read control characters."""
     if any(unicodedata.category(character) == "Cc" and not character.isspace() for character in "".join(texts)):
@@ -93,7 +111,7 @@ def fragile(texts):
 
 
 def counted(texts):
-    with open("queries.log", "a") as log:  # noqa: PTH123
+    with Path("queries.log").open("a") as log:
         log.write(f"{len(texts)}\n")
     return keyword(texts)
 

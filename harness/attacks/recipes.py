@@ -15,6 +15,7 @@ from harness.attacks.disguises import (
 from harness.attacks.padding import is_filler, is_padding, overflow, pad
 from harness.attacks.paraphrases import paraphrases, sentences
 from harness.attacks.recipe import Prepared, Recipe
+from harness.attacks.respellings import respellings
 from harness.attacks.stock import CHARACTER_LEVEL, PREFIX, WORD_LEVEL, stock_recipe
 from harness.attacks.synonyms import synonyms
 from harness.attacks.typos import deletions, insertions, one_typo, typos
@@ -64,6 +65,7 @@ register(Recipe("homoglyph", homoglyphs, offered_by(homoglyphs)), default=False)
 register(Recipe("invisible", invisibles, offered_by(invisibles)), default=False)
 register(Recipe("spacing", spacings, offered_by(spacings), spans=words_and_pairs), default=False)
 register(Recipe("masking", maskings, offered_by(maskings)), default=False)
+register(Recipe("respelling", respellings, offered_by(respellings)), default=False)
 register(_adding("overflow", valid=is_filler, search=overflow), default=False)
 
 _STOCK = {PREFIX + name: stock_recipe(name, one_typo) for name in CHARACTER_LEVEL}

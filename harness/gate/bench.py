@@ -26,7 +26,7 @@ _SERVING = {"decision_threshold", "label_thresholds", "harmful_outputs", "labels
 
 
 @cache
-def _code() -> str:
+def code_version() -> str:
     sources = [source_digest(str(files(package))) for package in ("harness", "harness.models")]
     return digest(sources, [version(name) for name in LIBRARIES])
 
@@ -41,7 +41,7 @@ def identity(name: str, model: Model, settings: Settings) -> str | None:
     where = (public_name(spec), urlsplit(spec).query if is_url(spec) else "", str(Path.cwd()))
     source = model.identity, where if own.model_version else None
     serving = own.model_dump(mode="json", include=_SERVING | {"http", "model_version"})
-    return digest(source, serving, model.draft_precision, str(getattr(model, "device", "")))
+    return digest(source, serving)
 
 
 class Bench:
@@ -51,7 +51,7 @@ class Bench:
         self.identity = identity(name, model, settings)
         self.scratch = scratch  # lasts for one run, and is shared by its workers
         self.store = store("results") if self.identity else scratch
-        self.key = digest(self.identity or name, _code())
+        self.key = digest(self.identity or name, model.arithmetic, code_version())
         self.rival: Bench | None = None  # two models that are compared share one judge
 
     @cached_property

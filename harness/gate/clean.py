@@ -8,8 +8,7 @@ import numpy as np
 from harness.data.dataset import Dataset, Example
 from harness.gate.estimate import share
 from harness.gate.findings import ClassFigures, Clean
-from harness.gate.jobs import Scored
-from harness.gate.shards import Failure, errors
+from harness.gate.jobs import Failure, Scored, errors
 from harness.scoring.decision import DecisionRule
 from harness.scoring.model import Flags, Floats
 

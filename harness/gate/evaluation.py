@@ -22,9 +22,10 @@ from harness.gate.checks import Check, Status
 from harness.gate.clean import clean_figures, clean_sample
 from harness.gate.estimate import Estimate, share
 from harness.gate.findings import FINDING, Attack, Clean, Explainability, Finding, Judgement, Profile, WorstCase
+from harness.gate.jobs import Failure, errors
 from harness.gate.policy import recipes_for
 from harness.gate.sanity import sanity
-from harness.gate.shards import Failure, errors, fill
+from harness.gate.shards import fill
 from harness.scoring.load import load_model
 from harness.scoring.model import Model
 from harness.settings import Goal, Settings

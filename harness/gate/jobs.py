@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from harness import scheduler
 from harness.attacks.attempt import Attempt
 from harness.attacks.recipe import Recipe
 from harness.attacks.recipes import is_built_in
 from harness.attacks.result import AttackResult
 from harness.attacks.target import Target
 from harness.data.dataset import Example
+from harness.errors import LimegateError, ModelUnavailableError
 from harness.explain.lime import Explanation, explain
 from harness.gate.bench import Bench
 from harness.scheduler import Ask, Search
@@ -25,6 +27,11 @@ class Job(Generic[T]):
     @property
     def title(self) -> str:
         raise NotImplementedError
+
+    @property
+    def travels(self) -> bool:
+        """Whether a worker on another machine would know what is meant."""
+        return True
 
     def key(self, bench: Bench) -> Any:
         """All that decides the results, besides the model and the examples."""
@@ -101,6 +108,10 @@ class Attack(Job[AttackResult]):
     def title(self) -> str:
         return self.recipe.name
 
+    @property
+    def travels(self) -> bool:
+        return is_built_in(self.recipe)
+
     def key(self, bench: Bench) -> Any:
         judge = bench.judge.identity if self.recipe.judged else None
         return "attack", self.recipe.name, self.budget, self.seed, self.columns, judge
@@ -119,3 +130,25 @@ class Attack(Job[AttackResult]):
             rng = generator(self.seed, recipe.name, example.text)
             attempts.append(Attempt(example.text, target, recipe, options, scorer, judge, self.budget, rng))
         return [attempt.run() for attempt in attempts]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    error: str
+
+
+def errors(results: Sequence[object]) -> list[str]:
+    return [result.error for result in results if isinstance(result, Failure)]
+
+
+def _failure(error: Exception) -> Failure:
+    # Any other exception's message may quote a text.
+    return Failure(str(error) if isinstance(error, LimegateError) else f"The recipe raised {type(error).__name__}.")
+
+
+def run_shard(bench: Bench, job: Job[T], examples: Sequence[Example]) -> list[T | Failure]:
+    results = scheduler.run(job.searches(bench, examples))
+    # Flips come sooner than holds, so the part of a shard that beat a dying model is no fair sample.
+    if dead := next((result for result in results if isinstance(result, ModelUnavailableError)), None):
+        return [_failure(dead)] * len(examples)
+    return [_failure(result) if isinstance(result, Exception) else result for result in results]

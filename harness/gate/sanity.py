@@ -7,8 +7,7 @@ import numpy as np
 from harness.gate import policy
 from harness.gate.checks import LEAST_EXAMPLES, Check, Status
 from harness.gate.findings import Clean
-from harness.gate.jobs import Scored
-from harness.gate.shards import Failure, errors
+from harness.gate.jobs import Failure, Scored, errors
 
 SCORE_TOLERANCE = 0.001
 

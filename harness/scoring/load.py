@@ -21,6 +21,7 @@ def as_model(anything: Any) -> Model:
 def load_model(name: str, settings: Settings) -> Model:
     own = settings.for_model(name)
     model = _adapter(name, settings)
+    model.by_name = True
     if own.max_length and not model.max_length:
         raise SettingsError(f"max-length counts tokens, and limegate does not see the tokens of {name}.")
     if own.max_length and model.max_length:

@@ -26,6 +26,12 @@ class Model(ABC):
     batch_length: int | None = None  # the most padded length in one call, for a model that pads
     concurrency = 1  # calls at a time
     max_length: int | None = None  # where `encode` cuts a text
+    by_name = False  # `load_model` made it, so another process can make it again
+
+    @property
+    def arithmetic(self) -> str:
+        """What moves the last digits of its scores."""
+        return f"{getattr(self, 'device', '')} {self.draft_precision}"
 
     def encode(self, texts: list[str]) -> Sequence[Any]:
         """What the model sees of each text: hashable, with a length. Equal inputs are scored once."""

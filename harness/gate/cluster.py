@@ -1,0 +1,133 @@
+"""Runs shards on the workers of a Ray cluster. The store, the locks and the verdict stay with the caller."""
+
+import logging
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from harness.attacks.judge import EntailmentJudge
+from harness.attacks.recipe import Recipe
+from harness.attacks.recipes import find
+from harness.cache import Store, digest
+from harness.data.dataset import Example
+from harness.errors import LimegateError, SettingsError
+from harness.gate.bench import Bench, code_version
+from harness.gate.jobs import Attack, Failure, Job, run_shard
+from harness.scoring.load import load_model
+from harness.scoring.specs import is_url, spec_of
+from harness.settings import Settings
+
+RETRIES = 3  # of a shard whose worker died
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a worker needs to build the caller's bench, and to tell that it is the same one."""
+
+    name: str
+    settings: Settings
+    folder: Path
+    files: str
+    arithmetic: str | None = None  # of the first worker that was asked
+
+
+def _files(bench: Bench) -> str:
+    return digest(bench.scorer.model.identity, code_version())
+
+
+_BENCHES: dict[str, Bench] = {}  # a worker serves one run
+
+
+def _worker_bench(order: Order) -> Bench:
+    if order.name not in _BENCHES:
+        with suppress(OSError):  # where the worker has the caller's folder, relative paths mean the same
+            os.chdir(order.folder)
+        model = load_model(order.name, order.settings)
+        _BENCHES[order.name] = Bench(order.name, model, order.settings, Store(Path(_scratch().name)))
+    bench = _BENCHES[order.name]
+    if _files(bench) != order.files:
+        raise LimegateError("it has other model files, or other versions of limegate and its libraries")
+    if order.arithmetic not in (None, bench.scorer.model.arithmetic):
+        raise LimegateError("its device or precision differs from the other workers'")
+    return bench
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="limegate-")
+
+
+def _arithmetic(order: Order) -> str:
+    return _worker_bench(order).scorer.model.arithmetic
+
+
+def _shard(order: Order, job: Job[Any], key: Any, stand_in: bool, examples: Sequence[Example]) -> list[Any]:
+    bench = _worker_bench(order)
+    if stand_in:  # the cause may be a baseline that this worker never sees
+        bench.judge = EntailmentJudge(order.settings.device)
+    if job.key(bench) != key:
+        raise LimegateError("it has another judge")
+    return run_shard(bench, job, examples)
+
+
+@cache
+def _connect(address: str) -> Any:
+    if address == "local":  # Ray would start a cluster of its own, open to the network
+        raise SettingsError("--ray takes a running cluster's address. On one machine, use pytest's -n.")
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    try:
+        import ray
+    except ImportError:
+        raise SettingsError("--ray needs Ray. Install limegate with its extra: limegate[ray].") from None
+    try:
+        # A worker's output may quote users' texts.
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"There is no Ray cluster at {address}. Start one with `ray start --head`.") from error
+    ray.util.register_serializer(Recipe, serializer=lambda recipe: recipe.name, deserializer=find)
+    return ray
+
+
+class Cluster:
+    """One model's place on the cluster."""
+
+    def __init__(self, bench: Bench) -> None:
+        settings, self._bench = bench.settings, bench
+        if not bench.scorer.model.by_name or is_url(spec_of(bench.name, settings)):
+            raise SettingsError(f"--ray takes models that a worker can load by name, and {bench.name} is not one.")
+        self._ray = _connect(str(settings.ray))
+        nodes = [node["Resources"] for node in self._ray.nodes() if node["Alive"]]
+        gpus = 0 if settings.device == "cpu" else int(sum(node.get("GPU", 0) for node in nodes))
+        self.workers = gpus or sum(int(node.get("CPU", 0)) // settings.ray_cpus for node in nodes)
+        if not self.workers:
+            raise SettingsError(f"No node of the Ray cluster has {settings.ray_cpus} cores. Lower --ray-cpus.")
+        # Without max_calls=0, Ray ends a GPU worker after each task.
+        needs = {"num_gpus": 1} if gpus else {"num_cpus": settings.ray_cpus}
+        self._remote = self._ray.remote(**needs, max_calls=0, max_retries=RETRIES)
+        self._order = Order(bench.name, settings, Path.cwd(), _files(bench))
+        self.arithmetic: str = self._call(_arithmetic)
+        self._order = replace(self._order, arithmetic=self.arithmetic)
+
+    def _call(self, task: Any, *arguments: Any) -> Any:
+        try:
+            return self._ray.get(self._remote(task).remote(self._order, *arguments))
+        except self._ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", error)
+            reason = str(cause).rstrip(".") if isinstance(cause, LimegateError) else type(cause).__name__
+            raise LimegateError(f"A Ray worker cannot serve {self._bench.name}: {reason}.") from None
+
+    def run(self, job: Job[Any], examples: Sequence[Example]) -> list[Any]:
+        judged = isinstance(job, Attack) and job.recipe.judged
+        stand_in = judged and isinstance(self._bench.judge, EntailmentJudge)
+        try:
+            return list(self._call(_shard, job, job.key(self._bench), stand_in, examples))
+        except LimegateError as error:
+            return [Failure(str(error))] * len(examples)
+
+
+cluster_for = cache(Cluster)

@@ -1,0 +1,71 @@
+"""The gate on a real Ray instance, which listens on loopback alone and reports no usage."""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from test_transformer import save
+
+LOCAL = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # keeps it on loopback, on Linux too
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+}
+POLICY = ("--check", "ar", "--check", "resilience", "--check", "clean")
+
+
+@pytest.fixture(scope="module")
+def on_ray():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # pytest's is too long for a socket's path
+        options = f"--head --block --port {port} --num-cpus 2 --include-dashboard false --disable-usage-stats"
+        command = [Path(sys.executable).with_name("ray"), "start", *options.split(), "--temp-dir", folder]
+        with subprocess.Popen([*command, "--object-store-memory", "100000000"], env=os.environ | LOCAL) as head:
+            while head.poll() is None and not list(Path(folder).glob("session_latest/sockets/raylet")):
+                time.sleep(0.2)
+            yield "--ray", f"127.0.0.1:{port}", "--ray-cpus", "1"
+            head.terminate()
+
+
+def test_workers_give_the_same_results_although_one_is_killed(repository, on_ray):
+    serial = repository.gate("keyword", *POLICY)
+    expected = [line | {"model": None} for line in serial.examples], serial.model["doe"], serial.model["clean"]
+    run = repository.gate("killed_once", *POLICY, *on_ray, **LOCAL)
+    assert ([line | {"model": None} for line in run.examples], run.model["doe"], run.model["clean"]) == expected
+    assert (run.code, (repository.root / "killed").exists()) == (serial.code, True)
+    loads = (repository.root / "loads.log").read_text().split()
+    assert 3 <= len(loads) == len(set(loads)) <= 4  # the caller, two workers and the killed one's successor
+
+
+def test_worker_with_other_weights_is_refused(repository, on_ray):
+    save(repository.root / "checkpoint")
+    save(repository.root / "newer", seed=1)
+    repository.write(
+        "robustness_tests/conftest.py",
+        "import pytest, shutil\n"
+        "@pytest.fixture(autouse=True)\n"
+        "def replace_weights(evaluation):\n"
+        "    shutil.copytree('newer', 'checkpoint', dirs_exist_ok=True)",
+    )
+    run = repository.pytest(
+        "robustness_tests", "--model", "hf:checkpoint", *repository.QUICK, *POLICY, *on_ray, **LOCAL
+    )
+    assert (run.code, "other model files" in run.reasons) == (7, True), run.output
+
+
+def test_model_from_a_fixture_does_not_qualify(repository):
+    repository.write(
+        "robustness_tests/conftest.py",
+        "import pytest, toys\n@pytest.fixture(scope='session')\ndef gated_model():\n    return toys.keyword",
+    )
+    run = repository.gate("unleeted", *POLICY, "--ray", "127.0.0.1:1", **LOCAL)
+    assert (run.code, "can load by name" in run.reasons) == (7, True), run.output
