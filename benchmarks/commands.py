@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 from benchmarks.workbench import TOXIC_BERT, header, row, timed
 from harness.cache import cache_dir
 
+HEADER = "Command", "Seconds", "Peak GiB", "Exit code"
 GATE = "pytest robustness_tests --tb=no --report-dir {folder}/reports"
 CHEAP = f"{GATE} --model rf --train-on mhs --dataset davidson --recipe char-delete --check ar --check resilience"
 PARTS = {
@@ -29,28 +31,27 @@ PARTS = {
 }
 
 
-def measure(command: str, folder: Path) -> None:
-    program, *arguments = (part.format(folder=folder) for part in command.split())
-    environment = os.environ | {"LIMEGATE_CACHE_DIR": str(folder)}
+def measure(command: str, **environment: str) -> None:
+    program, *arguments = command.split()
     process = subprocess.Popen(
-        [Path(sys.executable).with_name(program), *arguments], env=environment, stdout=subprocess.DEVNULL
+        [Path(sys.executable).with_name(program), *arguments], env=os.environ | environment, stdout=sys.stderr
     )
     seconds, (_, status, usage) = timed(os.wait4, process.pid, 0)
-    shown = command.replace(" --tb=no", "").replace(" --report-dir {folder}/reports", "")
-    row(f"`{shown}`", f"{seconds:.1f}", f"{usage.ru_maxrss * 1024 / 1e9:.2f}", os.waitstatus_to_exitcode(status))
+    shown = re.sub(r" --tb=no| --report-dir \S+", "", command)
+    row(f"`{shown}`", f"{seconds:.1f}", f"{usage.ru_maxrss / 2**20:.2f}", os.waitstatus_to_exitcode(status))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", nargs="+", choices=PARTS, default=PARTS)
-    header("Command", "Seconds", "GB", "Exit code")
+    header(*HEADER)
     for part in parser.parse_args().part:
         with tempfile.TemporaryDirectory() as folder:
             for kept in ("models", "datasets"):
                 (cache_dir() / kept).mkdir(parents=True, exist_ok=True)
                 Path(folder, kept).symlink_to(cache_dir() / kept)
             for command in PARTS[part]:
-                measure(command, Path(folder))
+                measure(command.format(folder=folder), LIMEGATE_CACHE_DIR=folder)
 
 
 if __name__ == "__main__":

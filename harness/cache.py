@@ -54,7 +54,7 @@ def source_digest(path: str) -> str:
 
 
 @contextmanager
-def _writing(folder: Path) -> Iterator[None]:
+def writing(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -64,7 +64,7 @@ def _writing(folder: Path) -> Iterator[None]:
 def write_atomically(path: Path, content: bytes) -> None:
     """A reader, or a run that is killed, sees the old content or the new, never a part."""
     partial = path.with_name(f".{path.name}.{os.getpid()}")
-    with _writing(path.parent):
+    with writing(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.write_bytes(content)
@@ -82,7 +82,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        with _writing(folder):
+        with writing(folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # entries hold users' texts
 
     def _lock(self, key: str) -> FileLock:
@@ -111,7 +111,7 @@ class Store:
             with suppress(OSError):
                 if seal.read_bytes() == (checksum := digest_files(folder.iterdir())).encode():
                     return folder, checksum
-            with _writing(self.folder), tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            with writing(self.folder), tempfile.TemporaryDirectory(dir=self.folder) as scratch:
                 (made := Path(scratch, key)).mkdir()
                 make(made)
                 shutil.rmtree(folder, ignore_errors=True)

@@ -1,6 +1,8 @@
 """The `limegate` command. Each command imports what it needs, so that --help answers at once."""
 
 import argparse
+import re
+import shlex
 import shutil
 import sys
 import webbrowser
@@ -61,6 +63,23 @@ def train(_: argparse.Namespace, settings: Settings) -> None:
         print(f"{name} is ready.")
 
 
+def harden(arguments: argparse.Namespace, settings: Settings) -> None:
+    """put a model behind a normaliser, and train it on the attacks that get through"""
+    from harness.hardening import harden
+
+    output = arguments.output or Path("hardened", re.findall(r"\w[\w.-]*", settings.only_model)[-1])
+    for line in harden.harden(settings, arguments.rounds, output):
+        print(line, flush=True)
+    print(f"The hardened model is in {output}. Gate it with --model {shlex.quote(str(output))}")
+
+
+def export(arguments: argparse.Namespace, settings: Settings) -> None:
+    """write adversarial training rows, for a model that you train elsewhere"""
+    from harness.hardening import export
+
+    print(f"Wrote {export.export(settings, arguments.file):,} edited rows, and their originals, to {arguments.file}.")
+
+
 def report(arguments: argparse.Namespace, settings: Settings) -> None:
     """build the last run's Allure report, as one HTML file"""
     from harness.report.allure_page import build
@@ -89,6 +108,11 @@ def _parser() -> argparse.ArgumentParser:
     one_model = [*serving, "trust_remote_code", "dataset", "train_on", "seed", "device"]
     add(explain, one_model).add_argument("text")
     add(attack, [*one_model, "recipe", "query_budget", "judge"]).add_argument("text")
+    attacking = {*one_model, *DataSettings.model_fields, "recipe", "examples", "query_budget", "judge"}
+    hardening = add(harden, attacking)
+    hardening.add_argument("--output", type=Path, help="a new folder for the model (default: hardened/NAME)")
+    hardening.add_argument("--rounds", type=int, choices=range(1, 21), default=3, metavar="N", help="(default: 3)")
+    add(export, attacking).add_argument("file", type=Path, help="a new .jsonl file")
     add(cache, []).add_argument("--clear", choices=[*PARTS, "all"], help="delete this part")
     add(train, ["model", *DataSettings.model_fields, "device"])
     add(report, ["report_dir"]).add_argument("--open", action="store_true", help="show it in the browser")
@@ -99,7 +123,7 @@ def main() -> None:
     arguments = _parser().parse_args()
     try:
         settings = configure(vars(arguments), Path.cwd()).settings
-        for name in settings.model if arguments.command in (explain, attack, train) else ():
+        for name in settings.model if arguments.command in (explain, attack, train, harden, export) else ():
             spec_of(name, settings)
         arguments.command(arguments, settings)
     except LimegateError as error:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from harness.errors import SettingsError
+from harness.hardening.card import is_hardened, read_card
 from harness.scoring.specs import is_url, public_name
 from harness.section import kebab
-from harness.settings import ModelSettings, Settings
+from harness.settings import SERVING, ModelSettings, Settings
 
 _PREFIX = "limegate_"  # a repository's own options may have the same names
 _OPTIONS = {name: field for name, field in Settings.model_fields.items() if field.description}
@@ -17,8 +18,9 @@ _OPTIONS = {name: field for name, field in Settings.model_fields.items() if fiel
 
 def add_options(add: Callable[..., object], only: Collection[str] = tuple(_OPTIONS)) -> None:
     """Declares the options through argparse's `add_argument` or pytest's `addoption`."""
-    for name in only:
-        field = _OPTIONS[name]
+    for name, field in _OPTIONS.items():
+        if name not in only:
+            continue
         how: dict[str, Any] = {"metavar": name.rpartition("_")[2].upper()}
         text = f"{field.description}"
         if field.annotation is bool:
@@ -40,8 +42,22 @@ def configure(arguments: Mapping[str, Any], start: Path) -> Configuration:
     """`arguments` is the parsed command line. The policy is in the nearest pyproject.toml that has one."""
     options = {name: value for name in _OPTIONS if (value := arguments.get(_PREFIX + name)) is not None}
     configured = _from_file(start)
-    before, after = (_with_own_sections(s, configured) for s in (configured, configured.overridden(options)))
+    asked = configured.overridden(options)
+    configured, asked = (_served_as_hardened(settings, asked.all_models) for settings in (configured, asked))
+    before, after = (_with_own_sections(settings, configured) for settings in (configured, asked))
     return Configuration(_without_secrets(before), _without_secrets(after))
+
+
+def _served_as_hardened(settings: Settings, names: tuple[str, ...]) -> Settings:
+    """A hardened model keeps the threshold and the labels that it was hardened with, unless they are set anew."""
+    models = dict(settings.models)
+    for name in names:
+        if is_hardened(spec := settings.for_model(name).spec or name):
+            unset = set(SERVING) - settings.model_fields_set - {"clean"}
+            kept = {key: value for key, value in read_card(spec).serving.items() if key in unset}
+            own = models.get(name, ModelSettings()).model_dump(exclude_unset=True)
+            models[name] = ModelSettings.parse(kept | own | {"spec": spec}, spec)
+    return settings.model_copy(update={"models": models})
 
 
 def _with_own_sections(settings: Settings, configured: Settings) -> Settings:

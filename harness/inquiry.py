@@ -1,33 +1,18 @@
 """`limegate explain` and `limegate attack`: one model and one text, to look into a failure."""
 
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import TypeVar
 
 from harness.attacks.recipes import select
-from harness.cache import Store
 from harness.data.dataset import Example
-from harness.errors import ModelError, SettingsError
+from harness.errors import ModelError
 from harness.gate import jobs
-from harness.gate.bench import Bench
+from harness.gate.bench import Bench, temporary_bench
 from harness.gate.jobs import Failure, run_shard
 from harness.report.escaping import revealed, visible
-from harness.scoring.load import load_model
 from harness.settings import Goal, Settings
 
 T = TypeVar("T")
-
-
-@contextmanager
-def _bench(settings: Settings) -> Iterator[Bench]:
-    if len(settings.model) != 1:
-        raise SettingsError("Name one model with --model.")
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(settings.model[0], load_model(settings.model[0], settings), settings, Store(Path(scratch)))
-        bench.scorer.quotes_errors = True
-        yield bench
 
 
 def _run(bench: Bench, job: jobs.Job[T], text: str, harmful: bool = False) -> T:
@@ -56,14 +41,16 @@ def _explained(bench: Bench, text: str, original: str) -> Iterator[str]:
 
 
 def explain(text: str, settings: Settings) -> Iterator[str]:
-    with _bench(settings) as bench:
+    with temporary_bench(settings) as bench:
+        bench.scorer.quotes_errors = True
         yield from _explained(bench, text, text)
 
 
 def attack(text: str, settings: Settings) -> Iterator[str]:
     """Tries to turn the model's own decision on the text, whichever it is."""
     recipes = select(settings.recipe)
-    with _bench(settings) as bench:
+    with temporary_bench(settings) as bench:
+        bench.scorer.quotes_errors = True
         yield from _explained(bench, text, text)
         harmful = _is_flagged(bench, text)
         for recipe in (recipe for recipe in recipes if (Goal.EVADE if harmful else Goal.FRAME) in recipe.goals):

@@ -6,10 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
+from harness.errors import SettingsError
 from harness.scoring.endpoint import Endpoint
 from harness.section import Section
 
 DEFAULT_JUDGE = "unitary/toxic-bert"
+# What decides a model's answers, besides its own files.
+SERVING = ("decision_threshold", "label_thresholds", "harmful_outputs", "labels", "multi_label", "max_length", "clean")
 
 
 def _listed(value: Any) -> Any:
@@ -101,7 +104,7 @@ class DataSettings(Section):
 
 
 class Settings(_PerModel, DataSettings):
-    model: Names = Field((), description="rf, cnn, lstm, bert, a configured name, py:, hf:, onnx: or a URL")
+    model: Names = Field((), description="rf, cnn, lstm, bert, a name, py:, hf:, onnx:, a URL or a hardened folder")
     recipe: Names = Field((), description="an attack recipe, or all")
     goal: Annotated[tuple[Goal, ...], BeforeValidator(_listed)] = Field(
         (Goal.EVADE,), min_length=1, description="evade, frame or any-label"
@@ -126,6 +129,12 @@ class Settings(_PerModel, DataSettings):
     @property
     def all_models(self) -> tuple[str, ...]:
         return (*self.model, self.baseline) if self.baseline else self.model
+
+    @property
+    def only_model(self) -> str:
+        if len(self.model) != 1:
+            raise SettingsError("Name one model with --model.")
+        return self.model[0]
 
     def for_model(self, name: str, recipe: str | None = None) -> ModelSettings:
         """The model's settings. The most specific section wins: model and recipe, model, recipe, all."""

@@ -14,8 +14,8 @@ from harness.data.dataset import Dataset
 from harness.progress import progress
 from harness.scoring.model import Model
 from harness.settings import Training
+from harness.training.balancing import epoch_rows
 
-from .balancing import epoch_rows
 from .preprocessing import UNKNOWN, Vocabulary
 
 TREES = 10

@@ -12,8 +12,8 @@ from harness.data.dataset import Dataset
 from harness.scoring.hardware import pad, pick_device
 from harness.scoring.model import Model
 from harness.settings import Training
+from harness.training.descent import Inputs, Rows, descend, plan_batches
 
-from .descent import Inputs, descend, plan_batches
 from .preprocessing import PADDING, Vocabulary
 
 WIDTH = 100
@@ -96,7 +96,12 @@ class _Architecture:
         batches = plan_batches(inputs, labels, training, least_epochs=3, least_steps=300)
         optimiser = torch.optim.Adam(network.parameters(), lr=1e-3, fused=True)
         constant = torch.optim.lr_scheduler.ConstantLR(optimiser, factor=1)
-        descend(f"Training {self.name} on {dataset.name}", network, inputs, labels, batches, constant)
+
+        def loss(rows: Rows) -> Tensor:
+            logits = network([inputs[row] for row in rows])
+            return nn.functional.cross_entropy(logits, torch.tensor(labels[rows], device=logits.device))
+
+        descend(f"Training {self.name} on {dataset.name}", loss, batches, constant)
         save_file({name: weights.cpu() for name, weights in network.state_dict().items()}, folder / _WEIGHTS)
 
     def load(self, folder: Path, device: str) -> Model:

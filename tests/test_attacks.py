@@ -31,7 +31,6 @@ def attempt_on(text, recipe, model, harmful=True, budget=100, judge=None, column
     recipe = find(recipe) if isinstance(recipe, str) else recipe
     scorer = Scorer(model if isinstance(model, Model) else PythonModel(model))
     target = Target(scorer.rule, harmful, column)
-    scorer.queries = 0
     return Attempt(text, target, recipe, recipe.options([text], "cpu"), scorer, judge, budget, generator(text))
 
 
@@ -85,8 +84,9 @@ def test_edits_and_queries_stay_within_their_limits(pieces, recipe, budget):
         return [0.4 + 0.5 * ("idiot" in text.split()) + 0.01 * text.count("e") / (1 + len(text)) for text in texts]
 
     attempt = attempt_on(text, recipe, model, budget=budget)
+    asked.clear()
     (result,) = scheduler.run([attempt.run()])
-    assert attempt.scorer.queries == result.queries <= budget
+    assert len(asked) == result.queries <= budget
     if result.outcome is Outcome.FLIPPED:
         touched = [word for word in words(text) if any(start <= word.start < end for start, end, _ in result.edits)]
         assert 0 < len(touched) <= edit_limit(len(words(text)))

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import toys
-from harness.models.balancing import epoch_rows
 from harness.models.preprocessing import clean, tokens
 
 from harness.cache import cache_dir
@@ -9,6 +8,7 @@ from harness.data.choice import gate_data
 from harness.scoring.load import load_model
 from harness.scoring.scorer import Scorer
 from harness.settings import Settings, Training
+from harness.training.balancing import epoch_rows
 
 POST = "RT @user: The CATS aren't   running, idiots!! #blessed https://example.org/x 🤡"
 

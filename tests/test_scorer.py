@@ -44,7 +44,6 @@ def test_equal_inputs_are_scored_once_in_batches_of_like_length():
     scorer = Scorer(model)
     scorer.score(["looooong", "AB", "ab", "c", "ab", "looooooooooooonger", "def"])
     assert model.batches == [["c", "ab", "def"], ["looooong"], ["looooooooooooonger"]]
-    assert scorer.queries == 5
 
 
 @given(st.lists(st.text("abc", max_size=9), min_size=1))

@@ -1,10 +1,14 @@
 """Which rows a run trains on, and which it draws from."""
 
 from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
 
 from harness.data.dataset import Dataset
 from harness.data.load import load_dataset
-from harness.errors import SettingsError
+from harness.errors import DataError, SettingsError
+from harness.hardening.card import TRAINED_ON, is_hardened
 from harness.scoring.specs import is_trained_here
 from harness.settings import DataSettings, Settings
 
@@ -31,13 +35,29 @@ def training_data(model: str, settings: Settings) -> Dataset:
     return _dataset(name, settings)
 
 
+def training_split(model: str, settings: Settings) -> tuple[Dataset, Dataset]:
+    """The rows to harden a model on, and the rest."""
+    _require_dataset(() if settings.for_model(model).train_on else (model,), settings)
+    return training_data(model, settings).split()
+
+
+def _require_dataset(models: tuple[str, ...], settings: Settings) -> None:
+    if not settings.dataset and (foreign := [model for model in models if not is_trained_here(model, settings)]):
+        raise SettingsError(f"{foreign[0]} needs --dataset: your own file, or starter, davidson, mhs or hatecheck.")
+
+
 def gate_data(settings: Settings) -> Dataset:
     """The rows that the gate may draw from: the same for all models, and none that one was trained on here."""
-    if not settings.dataset and (foreign := [m for m in settings.all_models if not is_trained_here(m, settings)]):
-        raise SettingsError(f"{foreign[0]} needs --dataset: your own file, or starter, davidson, mhs or hatecheck.")
+    _require_dataset(settings.all_models, settings)
     dataset = _dataset(settings.dataset or "starter", settings)
     trained_on = [training_data(model, settings) for model in settings.all_models if is_trained_here(model, settings)]
     rows = dataset.split()[1] if any(other is dataset for other in trained_on) else dataset
     for other in {other.fingerprint: other for other in trained_on if other is not dataset}.values():
-        rows = rows.without(other.split()[0].rows.text, f"the training split of {other.name}")
+        rows = rows.without(rows.families.isin(other.split()[0].families), f"the training split of {other.name}")
+    for spec in filter(is_hardened, (settings.for_model(model).spec or "" for model in settings.all_models)):
+        try:
+            seen = rows.families.isin(np.load(Path(spec, TRAINED_ON)))
+        except (OSError, ValueError, EOFError) as error:
+            raise DataError(f"{Path(spec, TRAINED_ON)} is missing or damaged. It lists texts to leave out.") from error
+        rows = rows.without(seen, f"the texts that {spec} was hardened on") if seen.any() else rows
     return rows

@@ -43,12 +43,16 @@ class Dataset:
         hashes = pd.util.hash_pandas_object(self.rows, index=False, categorize=False)
         return digest(self.classes, self.harmful_classes, len(self), int(hashes.sum()))
 
+    @cached_property
+    def families(self) -> pd.Series:
+        """A number for each text that its copies share. Hardened models store these, so they never change."""
+        return _hashes(gist(self.rows.text), seed="split")
+
     def where(self, keep: pd.Series) -> "Dataset":
         return replace(self, rows=self.rows[keep])
 
-    def without(self, texts: pd.Series, source: str) -> "Dataset":
-        """Without the rows that are among `texts`, and with a note that counts them."""
-        seen = among(self.rows.text, texts)
+    def without(self, seen: pd.Series, source: str) -> "Dataset":
+        """Without the rows that are marked, and with a note that counts them."""
         note = f"Left out {seen.sum():,} of {len(self):,} texts as also in {source}."
         return replace(self.where(~seen), notes=(*self.notes, note))
 
@@ -58,7 +62,7 @@ class Dataset:
         No option moves the split, so no stored model has seen a test text. Copies of a text that differ only
         in case, punctuation, links or mentions, such as retweets, stay on one side.
         """
-        family = _hashes(gist(self.rows.text), seed="split")
+        family = self.families
         families = self.rows.label.groupby(family).agg(label="min", size="size")
         sizes = families.groupby("label")["size"]
         in_test = sizes.cumsum() - families["size"] < sizes.transform("sum") * self.test_share

@@ -146,4 +146,5 @@ def _without(dataset: Dataset, path: Path, chosen: str | None) -> Dataset:
     shared = chosen and key(chosen) in map(key, table.columns)
     texts = table[text_column(table.columns, chosen if shared else None)]
     # Tweets are often stored with HTML entities, which davidson's have lost.
-    return dataset.without(pd.concat([texts, texts[texts.str.contains("&")].map(html.unescape)]), path.name)
+    texts = pd.concat([texts, texts[texts.str.contains("&")].map(html.unescape)])
+    return dataset.without(among(dataset.rows.text, texts), path.name)

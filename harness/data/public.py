@@ -19,7 +19,7 @@ class Download:
     sha256: str | None
 
     def fetch(self) -> Path:
-        if local := _local(self.path):
+        if local := local_copy(self.path):
             return local
         import pooch
 
@@ -55,7 +55,7 @@ MHS_SAMPLES = ("mhs/comments_scored.csv", "mhs/sample_rows.parquet")
 MHS_COMMENTS = 39_565
 
 
-def _local(path: str) -> Path | None:
+def local_copy(path: str) -> Path | None:
     folder = os.environ.get("LIMEGATE_DATA_DIR")
     return Path(folder, path) if folder and Path(folder, path).is_file() else None
 
@@ -87,11 +87,15 @@ def davidson() -> Dataset:
     return Dataset("davidson", rows.drop_duplicates("text"), ("hate", "offensive", "neither"), (0, 1))
 
 
+def mhs_rows(path: Path) -> pd.DataFrame:
+    """A comment is repeated once per annotator, with the same score."""
+    table = _read(path, ["text", "hate_speech_score"])
+    return pd.DataFrame({"text": table.text, "label": (table.hate_speech_score > 0.5).astype(int)})
+
+
 def mhs() -> Dataset:
-    path = next(filter(None, map(_local, (MHS.path, *MHS_SAMPLES))), None) or MHS.fetch()
-    # A comment is repeated once per annotator, with the same score.
-    table = _read(path, ["text", "hate_speech_score"]).drop_duplicates("text")
-    rows = pd.DataFrame({"text": table.text, "label": (table.hate_speech_score > 0.5).astype(int)})
+    path = next(filter(None, map(local_copy, (MHS.path, *MHS_SAMPLES))), None) or MHS.fetch()
+    rows = mhs_rows(path).drop_duplicates("text")
     sample = f"mhs was read from the sample {path.name}: {len(rows):,} of its {MHS_COMMENTS:,} comments."
     return Dataset("mhs", rows, notes=(sample,) if f"mhs/{path.name}" in MHS_SAMPLES else ())
 

@@ -1,5 +1,8 @@
 """A model under test with its judge, and the identity that their results are stored under."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from importlib.metadata import version
 from importlib.resources import files
@@ -18,11 +21,10 @@ from harness.scoring.load import load_model
 from harness.scoring.model import Model
 from harness.scoring.scorer import Scorer
 from harness.scoring.specs import architectures, is_url, public_name
-from harness.settings import DEFAULT_JUDGE, Settings
+from harness.settings import DEFAULT_JUDGE, SERVING, Settings
 
 LIBRARIES = ("limegate", "numpy", "torch", "transformers", "textattack", "lemminflect", "pyspellchecker")
 COPY_PROBES = 48
-_SERVING = {"decision_threshold", "label_thresholds", "harmful_outputs", "labels", "multi_label", "max_length", "clean"}
 
 
 @cache
@@ -40,7 +42,7 @@ def identity(name: str, model: Model, settings: Settings) -> str | None:
     # A version speaks for one project's code or one address, and many may call theirs "1".
     where = (public_name(spec), urlsplit(spec).query if is_url(spec) else "", str(Path.cwd()))
     source = model.identity, where if own.model_version else None
-    serving = own.model_dump(mode="json", include=_SERVING | {"http", "model_version"})
+    serving = own.model_dump(mode="json", include={*SERVING, "http", "model_version"})
     return digest(source, serving)
 
 
@@ -56,8 +58,11 @@ class Bench:
 
     @cached_property
     def judge(self) -> Judge:
-        if self.rival and "judge" in vars(self.rival):
-            return self.rival.judge
+        if self.rival and "judge" not in vars(self.rival):
+            self.rival.judge = self._chosen_judge()
+        return self.rival.judge if self.rival else self._chosen_judge()
+
+    def _chosen_judge(self) -> Judge:
         name = self.settings.judge
         spec = name if name in self.settings.models or name in architectures() or ":" in name else f"hf:{name}"
         # The judge keeps its own threshold and labels: settings for all models under test do not reach it.
@@ -79,8 +84,16 @@ class Bench:
             ours, theirs = (log_odds(s.rule.harm(s.score(texts))) for s in (self.scorer, judge.scorer))
             return bool(ours.std() > 0 and theirs.std() > 0 and np.corrcoef(ours, theirs)[0, 1] > 0.995)
 
-        if self.scorer.model.identity and self.scorer.model.identity == judge.scorer.model.identity:
+        if judge.scorer.model.identity in {self.scorer.model.identity, self.scorer.model.origin} - {None}:
             return True
         if not judge.identity:
             return compare()
         return self.store.value(digest("copy", self.key, judge.identity), TypeAdapter(bool), compare)
+
+
+@contextmanager
+def temporary_bench(settings: Settings) -> Iterator[Bench]:
+    """For a command that works on one model, outside pytest."""
+    name = settings.only_model
+    with tempfile.TemporaryDirectory(prefix="limegate-") as scratch:
+        yield Bench(name, load_model(name, settings), settings, Store(Path(scratch)))

@@ -1,29 +1,30 @@
 """How the model does on texts that nobody has edited."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
 from harness.data.dataset import Dataset, Example
+from harness.gate.bench import Bench
 from harness.gate.estimate import share
 from harness.gate.findings import ClassFigures, Clean
-from harness.gate.jobs import Failure, Scored, errors
-from harness.scoring.decision import DecisionRule
+from harness.gate.jobs import Failure, Score, Scored, errors
+from harness.gate.shards import fill
 from harness.scoring.model import Flags, Floats
 
 ROWS_PER_CLASS = 2000
 
 
-def clean_sample(dataset: Dataset, seed: int) -> list[Example]:
+def clean_scores(bench: Bench, dataset: Dataset) -> dict[Example, Scored | Failure]:
     classes = [dataset.where(dataset.rows.label == label) for label in range(len(dataset.classes))]
-    return [example for rows in classes for example in rows.draw(ROWS_PER_CLASS, seed)]
+    examples = [example for rows in classes for example in rows.draw(ROWS_PER_CLASS, bench.settings.seed)]
+    return dict(zip(examples, fill(bench, Score(), examples), strict=True))
 
 
-def clean_figures(
-    model: str, rule: DecisionRule, dataset: Dataset, examples: Sequence[Example], results: Sequence[Scored | Failure]
-) -> Clean:
-    scored = [pair for pair in zip(examples, results, strict=True) if isinstance(pair[1], Scored)]
+def measure_clean(bench: Bench, dataset: Dataset) -> Clean:
+    found = clean_scores(bench, dataset)
+    rule, results = bench.scorer.rule, list(found.values())
+    scored = [pair for pair in found.items() if isinstance(pair[1], Scored)]
     good = [result for result in results if isinstance(result, Scored)]
     probabilities = np.array([result.probabilities for result in good]).reshape(len(good), len(rule.labels))
     labels = np.array([example.label for example, _ in scored], dtype=int)
@@ -42,7 +43,7 @@ def clean_figures(
         return _figures(name, labels[rows] == label, flagged[rows] == side, scores[rows], weights[rows])
 
     return Clean(
-        model,
+        bench.name,
         accuracy=share(flagged == harmful, weights),
         caught=share(flagged[harmful], weights[harmful]),
         false_alarms=share(flagged[~harmful], weights[~harmful]),

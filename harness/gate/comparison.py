@@ -10,10 +10,11 @@ from harness.data.dataset import Example
 from harness.gate import policy
 from harness.gate.bench import Bench
 from harness.gate.checks import LEAST_EXAMPLES, Check, Figure
+from harness.gate.clean import clean_scores
 from harness.gate.estimate import Estimate, paired_difference, share
 from harness.gate.evaluation import Evaluation, attack_results
 from harness.gate.findings import MORE_EXAMPLES
-from harness.gate.shards import decisions
+from harness.gate.shards import as_decisions, decisions
 from harness.scoring.model import Flags
 from harness.settings import Goal
 
@@ -80,8 +81,10 @@ def _withstands(
 
 def on_benign_texts(evaluation: Evaluation) -> Comparison:
     assert evaluation.baseline
-    texts = [example.text for example in evaluation.clean_examples if not example.harmful]
-    both = [decisions(bench, texts, "benign texts") for bench in (evaluation.bench, evaluation.baseline)]
+    both = [
+        as_decisions(bench, [r for e, r in clean_scores(bench, evaluation.dataset).items() if not e.harmful])
+        for bench in (evaluation.bench, evaluation.baseline)
+    ]
     return _compared(
         evaluation.name, policy.BASELINE_BENIGN, "benign texts", [(~flags, errors) for flags, errors in both]
     )

@@ -19,7 +19,7 @@ from harness.explain.lime import Explanation
 from harness.gate import jobs
 from harness.gate.bench import Bench
 from harness.gate.checks import Check, Status
-from harness.gate.clean import clean_figures, clean_sample
+from harness.gate.clean import clean_scores, measure_clean
 from harness.gate.estimate import Estimate, share
 from harness.gate.findings import FINDING, Attack, Clean, Explainability, Finding, Judgement, Profile, WorstCase
 from harness.gate.jobs import Failure, errors
@@ -92,15 +92,11 @@ class Evaluation:
         return self._samples[goal]
 
     @cached_property
-    def clean_examples(self) -> list[Example]:
-        return clean_sample(self.dataset, self.settings.seed)
+    def clean_scores(self) -> dict[Example, jobs.Scored | jobs.Failure]:
+        return clean_scores(self.bench, self.dataset)
 
     def clean(self) -> Clean:
-        return self.record("clean", lambda: self._clean(self.bench))
-
-    def _clean(self, bench: Bench) -> Clean:
-        rule, examples = bench.scorer.rule, self.clean_examples
-        return clean_figures(bench.name, rule, self.dataset, examples, fill(bench, jobs.Score(), examples))
+        return self.record("clean", lambda: measure_clean(self.bench, self.dataset))
 
     def sanity(self) -> Check:
         """Of the baseline too: any model beats a broken one."""
@@ -113,7 +109,7 @@ class Evaluation:
 
         check = of(self.bench, self.clean())
         if self.baseline and check.status is Status.PASSED:
-            theirs = of(self.baseline, self._clean(self.baseline))
+            theirs = of(self.baseline, measure_clean(self.baseline, self.dataset))
             return check if theirs.status is Status.PASSED else replace(theirs, model=self.name)
         return check
 

@@ -1,7 +1,11 @@
 """Figures for parts of the dataset. A small part gets a sample of its own, since the main one has too few of it."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
 from harness.attacks.result import Outcome
-from harness.data.dataset import Dataset
+from harness.data.dataset import Dataset, Example
 from harness.data.groups import groups
 from harness.gate import policy
 from harness.gate.checks import Figure
@@ -12,16 +16,22 @@ from harness.gate.jobs import Score
 from harness.gate.shards import as_decisions, fill
 from harness.settings import Goal
 
+T = TypeVar("T")
+
 CLEAN_ROWS = 500
+
+
+def _reusing(known: dict[Example, T], examples: list[Example], run: Callable[[list[Example]], list[T]]) -> list[T]:
+    """A result for each example: the main sample's where it has one."""
+    extra = [example for example in examples if example not in known]
+    found = known | dict(zip(extra, run(extra), strict=True))
+    return [found[example] for example in examples]
 
 
 def _flagged_share(evaluation: Evaluation, part: Dataset, harmful: bool, title: str) -> Figure:
     examples = sample(part, Goal.EVADE if harmful else Goal.FRAME, CLEAN_ROWS, evaluation.settings.seed)
-    bench, main = evaluation.bench, evaluation.clean_examples
-    known = dict(zip(main, fill(bench, Score(), main), strict=True))
-    extra = [example for example in examples if example not in known]
-    known |= zip(extra, fill(bench, Score(), extra), strict=True)
-    flagged, errors = as_decisions(bench, [known[example] for example in examples])
+    scores = _reusing(evaluation.clean_scores, examples, partial(fill, evaluation.bench, Score()))
+    flagged, errors = as_decisions(evaluation.bench, scores)
     unit = "harmful texts" if harmful else "benign texts"
     return Figure(evaluation.name, title, share([] if errors else flagged), unit, "give more of them", errors)
 
@@ -43,10 +53,8 @@ def group_figures(evaluation: Evaluation, name: str) -> Group:
         examples = sample(part, goal, wanted, settings.seed)
         by_recipe = []
         for attack in evaluation.worst_case(goal).attacks:
-            known = dict(zip(main, attack.results, strict=True))
-            extra = [example for example in examples if example not in known]
-            known |= zip(extra, attack_results(evaluation.bench, part, goal, attack.recipe, extra), strict=True)
-            by_recipe.append([known[example] for example in examples])
+            run = partial(attack_results, evaluation.bench, part, goal, attack.recipe)
+            by_recipe.append(_reusing(dict(zip(main, attack.results, strict=True)), examples, run))
         errors = [r.reason or "" for results in by_recipe for r in results if r.outcome is Outcome.ERROR]
         title, remedy = f"Worst-case Ar for {name}", "raise --group-examples, or give more data"
         return Group(

@@ -3,15 +3,18 @@
 from pathlib import Path
 from typing import Any
 
+from harness.cache import digest_files
 from harness.data.choice import training_data
 from harness.errors import ModelError, SettingsError
+from harness.hardening.card import WEIGHTS, is_hardened, read_card
+from harness.hardening.pipeline import Pipeline
 from harness.scoring.hub import checkpoint
 from harness.scoring.imports import import_attribute
 from harness.scoring.model import Model
 from harness.scoring.python import PythonModel
-from harness.scoring.specs import is_url, spec_of
-from harness.scoring.trained import trained_model
-from harness.settings import Settings
+from harness.scoring.specs import architectures, is_url, spec_of
+from harness.scoring.trained import architecture, trained_model
+from harness.settings import ModelSettings, Settings
 
 
 def as_model(anything: Any) -> Model:
@@ -19,18 +22,41 @@ def as_model(anything: Any) -> Model:
 
 
 def load_model(name: str, settings: Settings) -> Model:
-    own = settings.for_model(name)
-    model = _adapter(name, settings)
+    spec, own = spec_of(name, settings), settings.for_model(name)
+    if spec in architectures():
+        model = _limited(trained_model(spec, training_data(name, settings), own.training, settings.device), own)
+    elif is_hardened(spec):
+        model = load_hardened(Path(spec), own, settings.device)
+    else:
+        model = _limited(_adapter(spec, own, settings.device), own)
     model.by_name = True
+    return model
+
+
+def load_hardened(folder: Path, own: ModelSettings, device: str) -> Pipeline:
+    card, weights = read_card(folder), folder / WEIGHTS
+    if (clean := card.serving.get("clean")) and not own.clean:  # never taken from the folder, since it runs code
+        raise SettingsError(f"{folder} was hardened behind a cleaning function. Add --clean {clean}.")
+    try:
+        if card.architecture == "hf":
+            inner = _adapter(f"hf:{weights.resolve(strict=True)}", own, device)
+        else:
+            inner = architecture(card.architecture).load(weights, device)
+            inner.identity = digest_files(weights.iterdir())
+        return Pipeline(_limited(inner, own), folder, card, own)
+    except Exception as error:  # JSON, safetensors and torch share no narrower class
+        raise ModelError(f"{folder} is not a whole hardened model: {error}") from error
+
+
+def _limited(model: Model, own: ModelSettings) -> Model:
     if own.max_length and not model.max_length:
-        raise SettingsError(f"max-length counts tokens, and limegate does not see the tokens of {name}.")
+        raise SettingsError("max-length counts tokens, and limegate does not see the tokens of this model.")
     if own.max_length and model.max_length:
         model.max_length = min(own.max_length, model.max_length)
     return model
 
 
-def _adapter(name: str, settings: Settings) -> Model:
-    spec, own = spec_of(name, settings), settings.for_model(name)
+def _adapter(spec: str, own: ModelSettings, device: str) -> Model:
     kind, _, rest = spec.partition(":")
     if is_url(spec):
         from harness.scoring.http import HttpModel
@@ -41,15 +67,13 @@ def _adapter(name: str, settings: Settings) -> Model:
     if kind == "onnx":
         from harness.scoring.onnx import OnnxModel
 
-        return OnnxModel(Path(rest).expanduser(), own, settings.device)
-    if kind == "hf":
-        folder = checkpoint(rest)
-        from harness.scoring.transformer import Transformer
+        return OnnxModel(Path(rest).expanduser(), own, device)
+    folder = checkpoint(rest)
+    from harness.scoring.transformer import Transformer
 
-        try:
-            return Transformer(folder, settings.device, None, own.multi_label, own.trust_remote_code)
-        except (OSError, ValueError, TypeError) as error:
-            remote = "trust_remote_code" in str(error)
-            cause = "It brings its own code. Read that, then add --trust-remote-code." if remote else error
-            raise ModelError(f"Cannot load {spec} as a text classifier with a tokenizer. {cause}") from error
-    return trained_model(spec, training_data(name, settings), own.training, settings.device)
+    try:
+        return Transformer(folder, device, None, own.multi_label, own.trust_remote_code)
+    except (OSError, ValueError, TypeError) as error:
+        remote = "trust_remote_code" in str(error)
+        cause = "It brings its own code. Read that, then add --trust-remote-code." if remote else error
+        raise ModelError(f"Cannot load {spec} as a text classifier with a tokenizer. {cause}") from error

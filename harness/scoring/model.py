@@ -21,6 +21,7 @@ class Model(ABC):
     harmful_labels: tuple[str, ...] = ()  # where the model itself knows
     multi_label = False
     identity: str | None = None  # changes whenever the model's answers may; None if that cannot be known
+    origin: str | None = None  # the identity of the model that this one was hardened from
     draft_precision: str | None = None  # a faster arithmetic that searches may use
     batch_size = 4096  # texts in one call, at most
     batch_length: int | None = None  # the most padded length in one call, for a model that pads

@@ -1,4 +1,4 @@
-"""De-duplication, batching by length, output checks and query counting, once for every kind of model."""
+"""De-duplication, batching by length and output checks, once for every kind of model."""
 
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +24,6 @@ class Scorer:
         self.model = model
         self.settings = settings or ModelSettings()
         self.quotes_errors = False  # a gate run's errors go to CI logs
-        self.queries = 0  # inputs that reached the model
         self._multi_label = model.multi_label or self.settings.multi_label
         self._names = self.settings.labels or model.labels
         self._clean: Callable[[str], str] | None = None
@@ -55,7 +54,6 @@ class Scorer:
             else:
                 with ThreadPoolExecutor(self.model.concurrency) as pool:
                     tables = list(pool.map(predict, self._batches(inputs)))
-        self.queries += len(inputs)
         row = {value: index for index, value in enumerate(inputs)}
         return np.concatenate(tables)[[row[encoded[text]] for text in texts]]
 
@@ -67,8 +65,11 @@ class Scorer:
         limit = self.model.max_length
         return [len(value) >= limit for value in self._encode(list(texts))] if limit else [False] * len(texts)
 
+    def cleaned(self, texts: list[str]) -> list[str]:
+        return list(map(self._clean, texts)) if self._clean else texts
+
     def _encode(self, texts: list[str]) -> Sequence[Any]:
-        return self.model.encode(list(map(self._clean, texts)) if self._clean else texts)
+        return self.model.encode(self.cleaned(texts))
 
     def _batches(self, inputs: list[Any]) -> Iterator[list[Any]]:
         """Inputs come shortest first, so each batch is padded to about its own length."""

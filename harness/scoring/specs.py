@@ -4,6 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from harness.errors import SettingsError
+from harness.hardening.card import is_hardened
 from harness.scoring.endpoint import public_url
 from harness.settings import Settings
 
@@ -28,12 +29,12 @@ def public_name(name: str) -> str:
 def spec_of(name: str, settings: Settings) -> str:
     """How to load the model of this name."""
     spec = settings.for_model(name).spec or name
-    if spec in architectures() or spec.startswith(_PREFIXES) or is_url(spec):
+    if spec in architectures() or spec.startswith(_PREFIXES) or is_url(spec) or is_hardened(spec):
         return spec
     known = ", ".join(sorted({*architectures(), *(key for key, model in settings.models.items() if model.spec)}))
     raise SettingsError(
         f"Unknown model {public_name(name)!r}. The models are: {known}; "
-        "or py:module:attribute, hf:ID-OR-FOLDER, onnx:PATH or a URL."
+        "or py:module:attribute, hf:ID-OR-FOLDER, onnx:PATH, a URL or a hardened model's folder."
     )
 
 

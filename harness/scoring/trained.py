@@ -24,9 +24,9 @@ class Architecture(Protocol):
         """A model with one output for each of the dataset's classes, in order."""
 
 
-def _architecture(name: str) -> Architecture:
-    architecture: Architecture = architectures()[name].load()
-    return architecture
+def architecture(name: str) -> Architecture:
+    loaded: Architecture = architectures()[name].load()
+    return loaded
 
 
 def trained_model(name: str, dataset: Dataset, training: Training, device: str) -> Model:
@@ -36,7 +36,7 @@ def trained_model(name: str, dataset: Dataset, training: Training, device: str) 
         rows, _ = dataset.split()
         if rows.rows.label.nunique() < len(dataset.classes):
             raise DataError(f"{dataset.name} has too few rows of some class to train {name} on.")
-        _architecture(name).train(rows, training, device, folder)
+        architecture(name).train(rows, training, device, folder)
         harmful = [dataset.classes[index] for index in dataset.harmful_classes]
         card = {"format": 1, "architecture": name, "labels": dataset.classes, "harmful_labels": harmful}
         (folder / _CARD).write_text(json.dumps(card))
@@ -44,7 +44,7 @@ def trained_model(name: str, dataset: Dataset, training: Training, device: str) 
     key = digest(dataset.fingerprint, training.model_dump(exclude_defaults=True))
     folder, checksum = store("models").files(f"{name}-{key[:16]}", train)
     card = json.loads((folder / _CARD).read_text())
-    model = _architecture(name).load(folder, device)
+    model = architecture(name).load(folder, device)
     model.labels, model.harmful_labels = tuple(card["labels"]), tuple(card["harmful_labels"])
     model.identity = digest(name, checksum)  # as `hf:`, the same files would lack the preprocessing
     return model

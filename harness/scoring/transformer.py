@@ -37,6 +37,7 @@ class Transformer(Model):
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(**self._source)
         self.labels = tuple(config.id2label[index] for index in range(config.num_labels))
         self.multi_label = multi_label or config.problem_type == "multi_label_classification"
+        self.independent = self.multi_label or len(self.labels) == 1
         self.identity = checkpoint_digest(folder)
         self.draft_precision = str(self._half) if self._half else None
         self.batch_length = batch_length(self.device.type == "cpu")
@@ -48,8 +49,7 @@ class Transformer(Model):
 
     def predict(self, inputs: list[tuple[int, ...]], draft: bool) -> Any:
         logits = self._logits(self.network(self._half if draft else None), inputs)
-        independent = self.multi_label or len(self.labels) == 1
-        return (logits.sigmoid() if independent else logits.softmax(dim=1)).numpy()
+        return (logits.sigmoid() if self.independent else logits.softmax(dim=1)).numpy()
 
     @torch.inference_mode()
     def _logits(self, network: nn.Module, inputs: list[tuple[int, ...]]) -> torch.Tensor:

@@ -1,4 +1,4 @@
-"""The training loop of the three neural models."""
+"""Batches, and gradient descent over them."""
 
 import math
 from collections.abc import Callable
@@ -10,17 +10,17 @@ from torch import Tensor
 
 from harness.progress import progress
 from harness.settings import Training
-
-from .balancing import epoch_rows
+from harness.training.balancing import epoch_rows
 
 BATCH = 32
 
 Inputs = list[tuple[int, ...]]
+Rows = NDArray[np.int64]
 
 
 def plan_batches(
     inputs: Inputs, labels: NDArray[np.int64], training: Training, least_epochs: int, least_steps: int
-) -> list[NDArray[np.int64]]:
+) -> list[Rows]:
     """The row numbers of every step. By default a small dataset gets more epochs, to reach `least_steps`."""
     rng = np.random.default_rng(training.seed)
     lengths = np.array([len(ids) for ids in inputs])
@@ -35,19 +35,12 @@ def plan_batches(
 
 
 def descend(
-    title: str,
-    logits: Callable[[Inputs], Tensor],
-    inputs: Inputs,
-    labels: NDArray[np.int64],
-    batches: list[NDArray[np.int64]],
-    schedule: torch.optim.lr_scheduler.LRScheduler,
+    title: str, loss: Callable[[Rows], Tensor], batches: list[Rows], schedule: torch.optim.lr_scheduler.LRScheduler
 ) -> None:
-    """Minimises cross-entropy with the schedule's optimiser."""
+    """Minimises the loss of each batch in turn, with the schedule's optimiser."""
     with progress(title, len(batches)) as advance:
         for rows in batches:
-            scores = logits([inputs[row] for row in rows]).float()
-            loss = torch.nn.functional.cross_entropy(scores, torch.tensor(labels[rows], device=scores.device))
-            loss.backward()
+            loss(rows).backward()
             schedule.optimizer.step()
             schedule.optimizer.zero_grad()
             schedule.step()

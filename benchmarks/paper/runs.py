@@ -1,0 +1,21 @@
+"""The paper's models, each in an evaluation of its own."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.data.dataset import Dataset
+from harness.gate.evaluation import Evaluation
+from harness.scoring.trained import trained_model
+from harness.settings import Goal, Settings, Training
+
+SEEDS = {"bert": (0,), "rf": (0, 1, 2), "cnn": (0, 1, 2), "lstm": (0, 1, 2)}
+SETTINGS = Settings(goal=(Goal.ANY_LABEL,), recipe=("char-insert", "char-delete", "synonym", "paraphrase"))
+
+
+def evaluations(name: str, dataset: Dataset, balance: bool = False) -> Iterator[Evaluation]:
+    """One for each training seed, all on the same test split."""
+    for seed in SEEDS[name]:
+        model = trained_model(name, dataset, Training(seed=seed, balance=balance), SETTINGS.device)
+        with tempfile.TemporaryDirectory() as folder:
+            yield Evaluation(name, model, dataset.split()[1], SETTINGS, Path(folder))

@@ -1,0 +1,1 @@
+"""From a blocked model to a sturdier one: a normaliser, windows, and training on its own flips."""

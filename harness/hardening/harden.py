@@ -1,0 +1,107 @@
+"""`limegate harden`: rounds of attacking the whole pipeline and training it on what got through."""
+
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from harness.attacks.recipes import select
+from harness.cache import writing
+from harness.data.choice import training_split
+from harness.data.dataset import Dataset
+from harness.errors import SettingsError
+from harness.gate.bench import Bench, temporary_bench
+from harness.gate.clean import measure_clean
+from harness.hardening import card
+from harness.hardening.pipeline import Pipeline
+from harness.hardening.rows import Row, adversarial_rows
+from harness.hardening.tables import save_normaliser
+from harness.hardening.tuning import tune
+from harness.scoring.load import load_hardened
+from harness.scoring.specs import architectures, spec_of
+from harness.scoring.trained import architecture
+from harness.scoring.transformer import Transformer
+from harness.settings import SERVING, Settings
+
+REPEATS = 3  # of each adversarial row, in one round of training
+LEAST_UNEDITED = 1000
+
+
+def harden(settings: Settings, rounds: int, output: Path) -> Iterator[str]:
+    """Yields what there is to report. The folder appears only once it is whole."""
+    name = settings.only_model
+    kind = spec_of(name, settings).partition(":")[0]
+    if kind not in ("hf", *architectures()):
+        raise SettingsError(f"limegate cannot train {name}. `limegate export` writes the rows to train it on.")
+    if output.exists():
+        raise SettingsError(f"{output} exists. Remove it, or name another folder with --output.")
+    training, test = training_split(name, settings)
+    with writing(output.parent):
+        output.parent.mkdir(parents=True, exist_ok=True)
+    with temporary_bench(settings) as source, tempfile.TemporaryDirectory(prefix=".", dir=output.parent) as scratch:
+        yield _clean_line("Before", source, test)
+        (folder := Path(scratch, "folder")).mkdir()
+        rows: list[Row] = []
+        described = _start(source, kind, training, folder)
+        model = Pipeline(source.scorer.model, folder, described, source.scorer.settings)
+        for turn in range(rounds):
+            bench = Bench(f"{name}, round {turn + 1}", model, settings, source.scratch)
+            bench.rival = source  # so that the judge is loaded once
+            rows += (found := adversarial_rows(bench, training, turn))
+            counts = ", ".join(f"{recipe} {count}" for recipe, count in Counter(row.recipe for row in found).items())
+            yield f"Round {turn + 1} of {rounds} adds {len(found)} rows: {counts or 'nothing got through'}."
+            (weights := Path(scratch, card.WEIGHTS)).mkdir()
+            _train(source, model, described, training, rows, turn, weights)
+            shutil.rmtree(folder / card.WEIGHTS, ignore_errors=True)
+            weights.rename(folder / card.WEIGHTS)
+            model = load_hardened(folder, source.scorer.settings, settings.device)
+        yield _clean_line("After", Bench(str(output), model, settings, source.scratch), test)
+        folder.rename(output)
+
+
+def _start(source: Bench, kind: str, training: Dataset, folder: Path) -> card.Card:
+    """Writes all but the weights."""
+    model, scorer = source.scorer.model, source.scorer
+    described = card.Card(
+        architecture=kind,
+        origin=model.identity,
+        labels=model.labels,
+        harmful_labels=model.harmful_labels,
+        serving=scorer.settings.model_dump(mode="json", include=set(SERVING), exclude_defaults=True),
+        recipes=tuple(recipe.name for recipe in select(source.settings.recipe)),
+    )
+    with writing(folder):
+        (folder / card.FILE).write_text(described.model_dump_json(indent=1))
+        np.save(folder / card.TRAINED_ON, np.unique(training.families))
+        save_normaliser(scorer.cleaned(list(training.rows.text)), list(training.harmful), model.max_length, folder)
+    return described
+
+
+def _train(
+    source: Bench, model: Pipeline, described: card.Card, training: Dataset, rows: list[Row], turn: int, folder: Path
+) -> None:
+    """A transformer goes on from its weights, reminded of unedited rows. Others train again, which takes seconds."""
+    settings, edited = source.settings, rows * REPEATS
+    tunable = isinstance(model.inner, Transformer)
+    unedited = training.draw(max(LEAST_UNEDITED, len(edited)) if tunable else len(training), settings.seed + turn)
+    originals = [*unedited, *(row.original for row in edited)]
+    texts = model.encode(source.scorer.cleaned([example.text for example in unedited] + [row.text for row in edited]))
+    with writing(folder):
+        if isinstance(model.inner, Transformer):
+            scores = source.scorer.draft([example.text for example in originals])
+            tune(f"{source.name}, round {turn + 1}: training", model.inner, texts, scores, settings.seed + turn, folder)
+        else:
+            table = pd.DataFrame({"text": texts, "label": [example.label for example in originals]})
+            recipe = source.scorer.settings.training
+            architecture(described.architecture).train(replace(training, rows=table), recipe, settings.device, folder)
+
+
+def _clean_line(when: str, bench: Bench, test: Dataset) -> str:
+    clean = measure_clean(bench, test)
+    figures = (f"{figure.value or 0:.3f}" for figure in (clean.accuracy, clean.caught, clean.false_alarms))
+    return "{}, on the test split: accuracy {}, recall {}, false-positive rate {}.".format(when, *figures)

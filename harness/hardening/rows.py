@@ -1,0 +1,47 @@
+"""Adversarial training rows: valid flips of harmful and of benign texts."""
+
+from dataclasses import dataclass
+from itertools import cycle
+
+from harness.attacks.result import AttackResult, Outcome
+from harness.data.dataset import Dataset, Example
+from harness.errors import ModelError
+from harness.gate.bench import Bench
+from harness.gate.evaluation import attack_results, sample
+from harness.gate.policy import recipes_for
+from harness.settings import Goal
+from harness.text import Span, apply
+
+
+@dataclass(frozen=True)
+class Row:
+    text: str
+    original: Example  # whose label it keeps
+    recipe: str
+
+
+def adversarial_rows(bench: Bench, training: Dataset, turn: int = 0) -> list[Row]:
+    """Each turn and recipe draws other texts, and half as many benign as harmful ones."""
+    settings, rows = bench.settings, []
+    for goal, count in ((Goal.EVADE, settings.examples), (Goal.FRAME, -(-settings.examples // 2))):
+        for number, recipe in enumerate(recipes_for(goal, settings)):
+            seed = (settings.seed * 1000 + turn) * 1000 + number
+            examples = sample(training, goal, count, seed)
+            results = attack_results(bench, training, goal, recipe.name, examples)
+            if failed := next((result for result in results if result.outcome is Outcome.ERROR), None):
+                raise ModelError(f"{recipe.name} could not attack {bench.name}. {failed.reason}")
+            pairs = zip(examples, results, strict=True)
+            rows += [Row(result.adversarial, example, recipe.name) for example, result in pairs if result.adversarial]
+            if Goal.FRAME not in recipe.goals:
+                rows += _counterweights(results, sample(training, Goal.FRAME, count, seed), recipe.name)
+    return rows
+
+
+def _counterweights(results: list[AttackResult], benign: list[Example], recipe: str) -> list[Row]:
+    """The same additions on benign texts. Without them, a model learns that harmless padding means abuse."""
+    added = [result.edits for result in results if result.edits and all(e.start == e.end for e in result.edits)]
+    rows = []
+    for edits, example in zip(added, cycle(benign)):
+        moved = [Span(at := len(example.text) if edit.start else 0, at, edit.text) for edit in edits]
+        rows.append(Row(apply(example.text, moved), example, recipe))
+    return rows

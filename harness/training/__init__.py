@@ -1,0 +1,1 @@
+"""The training loop that the paper's models and hardening share."""
