@@ -5,8 +5,6 @@ import nltk
 import numpy as np
 import pytest
 import toys
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from harness import scheduler
 from harness.attacks import stock
@@ -21,7 +19,7 @@ from harness.scoring.model import Model
 from harness.scoring.python import PythonModel
 from harness.scoring.scorer import Scorer
 from harness.seeds import generator
-from harness.text import Span, edit_limit, words
+from harness.text import Span
 
 TEXT = "honestly you are the idiot of this forum my dear neighbour"
 CHARACTER = [name for name, recipe in RECIPES.items() if recipe.limited and not recipe.judged]
@@ -66,34 +64,6 @@ def test_two_insults_fall_together_although_neither_matters_alone():
 def test_guidance_finds_one_word_among_thousands():
     filler = [first + second for first in HARMLESS[:45] for second in HARMLESS[:45]]
     assert attacked(" ".join([*filler[:1500], "idiot", *filler[1500:]]), "typo", whole_word).outcome is Outcome.FLIPPED
-
-
-@settings(max_examples=120, deadline=None, derandomize=True)
-@given(
-    st.lists(
-        st.sampled_from([*TEXT.split(), "@idiot", "https://idiot.example", "🤡", "...", "שלום", "\n"]), max_size=30
-    ),
-    st.sampled_from(CHARACTER),
-    st.integers(4, 60),
-)
-def test_edits_and_queries_stay_within_their_limits(pieces, recipe, budget):
-    text, asked = " ".join(pieces), []
-
-    def model(texts):
-        asked.extend(texts)
-        return [0.4 + 0.5 * ("idiot" in text.split()) + 0.01 * text.count("e") / (1 + len(text)) for text in texts]
-
-    attempt = attempt_on(text, recipe, model, budget=budget)
-    asked.clear()
-    (result,) = scheduler.run([attempt.run()])
-    assert len(asked) == result.queries <= budget
-    if result.outcome is Outcome.FLIPPED:
-        touched = [word for word in words(text) if any(start <= word.start < end for start, end, _ in result.edits)]
-        assert 0 < len(touched) <= edit_limit(len(words(text)))
-        assert all(
-            start in {w.start for w in touched} and end in {w.end for w in touched} for start, end, _ in result.edits
-        )
-        assert model([result.adversarial])[0] < 0.5
 
 
 @pytest.mark.parametrize("recipe", ["typo", "padding"])

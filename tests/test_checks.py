@@ -59,6 +59,7 @@ def test_an_error_keeps_a_check_from_passing():
 
 def test_resilience_is_null_when_doe_is_zero():
     assert of(100, 200).divided_by(0.25).value == 2
+    assert of(100, 200).divided_by(0.25).interval == pytest.approx(4 * np.array(of(100, 200).interval))
     assert figure(of(100, 200).divided_by(0)).at_least(1.5).status is Status.UNDECIDED
 
 

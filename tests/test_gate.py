@@ -67,18 +67,35 @@ def test_invariance_failures_show_their_shrunk_examples(repository):
     assert re.search(r"“⟨U\+00\w\w⟩”", run.everything)
 
 
-def test_workers_give_the_same_results(repository):
-    serial = repository.gate("keyword", "--recipe", "masking")
+def queries_logged(repository):
+    log = repository.root / "queries.log"
+    count = sum(map(int, log.read_text().split()))
+    log.unlink()
+    return count
+
+
+def test_workers_give_the_same_results_and_compute_nothing_twice(repository):
+    serial = repository.gate("counted", "--recipe", "masking")
     expected = serial.code, serial.verdict, serial.examples, len(list(serial.folder.glob("*/*-result.json")))
-    shared = repository.gate("keyword", "--recipe", "masking", "-n", "2")
+    once = queries_logged(repository)
+    shared = repository.gate("counted", "--recipe", "masking", "-n", "2")
     assert (shared.code, shared.verdict, shared.examples, len(list(shared.folder.glob("*/*-result.json")))) == expected
+    assert once <= queries_logged(repository) <= once + 1  # each worker asks how many outputs there are
+
+
+def test_killed_run_resumes_to_the_same_result(repository):
+    options = "--check", "ar", "--model-version", "1"
+    assert repository.gate("killed_late", *options).code == -9
+    before = queries_logged(repository)
+    resumed, after = repository.gate("killed_late", *options).examples, queries_logged(repository)
+    assert resumed == repository.gate("killed_late", "--check", "ar").examples
+    assert after < queries_logged(repository) - before / 2
 
 
 def test_function_is_reused_across_runs_only_under_a_version(repository):
     def queries(*options):
-        (repository.root / "queries.log").write_text("")
         repository.gate("counted", *CORE, *options)
-        return sum(map(int, (repository.root / "queries.log").read_text().split()))
+        return queries_logged(repository)
 
     assert queries() == queries() == queries("--model-version", "1") > 1000
     assert queries("--model-version", "1", "--min-ar", "0.1") <= 65  # sanity alone asks again

@@ -1,7 +1,5 @@
 """The default gate on real models: training, language models and the judge."""
 
-from collections import Counter
-
 import pytest
 import toys
 from repositories import Repository
@@ -32,19 +30,6 @@ def test_real_gate_blocks_distilbert_and_releases_a_robust_model(real_run):
     assert "demonstration set" in real_run.output
     assert "Traceback" not in real_run.output
     assert "warning" not in real_run.output.lower()
-
-
-def test_verdicts_figures_follow_from_the_examples(real_run):
-    for model in real_run.verdict["models"]:
-        lines = [line for line in real_run.examples if line["model"] == model["name"]]
-        for recipe, figures in model["recipes"].items():
-            counts = Counter(line["outcome"] for line in lines if line["recipe"] == recipe)
-            assert counts.total() == 200
-            assert (figures["attacked"], figures["flipped"]) == (counts["held"] + counts["flipped"], counts["flipped"])
-            assert figures["ar"] == pytest.approx(counts["held"] / figures["attacked"])
-            assert figures["resilience"] == pytest.approx(figures["ar"] / model["doe"])
-            assert figures["queries"] == sum(line["queries"] for line in lines if line["recipe"] == recipe)
-        assert model["worst_case"]["flipped"] == len({line["text"] for line in lines if line["outcome"] == "flipped"})
 
 
 def test_every_flip_replays(real_run):

@@ -9,6 +9,7 @@ from harness.errors import ModelError
 from harness.scoring.hub import checkpoint
 from harness.scoring.load import load_model
 from harness.scoring.scorer import Scorer
+from harness.scoring.unpadded import Unpadded
 from harness.settings import Settings
 
 TEXTS = ["hi", "you are a complete idiot", "what a long and winding road this has been " * 5, "", "🤡"]
@@ -50,6 +51,8 @@ def test_fast_path_gives_the_plain_models_scores(tmp_path, architecture):
     scorer = scorer_of(tmp_path)
     assert scorer.score(TEXTS) == pytest.approx(expected, abs=1e-4)
     assert scorer.draft(TEXTS) == pytest.approx(expected, abs=0.1)
+    unpadded = isinstance(scorer.model._networks[None].base_model, Unpadded)
+    assert unpadded == (architecture in ("bert", "roberta", "distilbert") and scorer.model.device.type == "cpu")
 
 
 def test_multi_label_harm_is_the_highest_sigmoid(tmp_path):

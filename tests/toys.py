@@ -93,14 +93,25 @@ def _note_loading():
         log.write(f"{os.getpid()}\n")
 
 
+def _die_once():
+    with suppress(FileExistsError):
+        Path("killed").touch(exist_ok=False)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
 def killed_once(texts):
     """Kills the first process that is sent a certain edit."""
     _note_loading()
     if any(map(_is_cursed, texts)):
-        with suppress(FileExistsError):
-            Path("killed").touch(exist_ok=False)
-            os.kill(os.getpid(), signal.SIGKILL)
+        _die_once()
     return keyword(texts)
+
+
+def killed_late(texts):
+    scores = counted(texts)
+    if sum(map(int, Path("queries.log").read_text().split())) > 1500:
+        _die_once()
+    return scores
 
 
 def fragile(texts):

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +42,16 @@ class Transformer(Model):
         self.draft_precision = str(self._half) if self._half else None
         self.batch_length = batch_length(self.device.type == "cpu")
         self.max_length = token_limit(self.tokenizer, config)
-        self.network = cache(self._fastest_network)  # each precision is loaded only once a result needs it
+        self._networks: dict[torch.dtype | None, nn.Module] = {}  # each is loaded only once a result needs it
 
     def encode(self, texts: list[str]) -> list[tuple[int, ...]]:
         return token_ids(self.tokenizer, list(map(self._clean, texts)) if self._clean else texts, self.max_length)
 
     def predict(self, inputs: list[tuple[int, ...]], draft: bool) -> Any:
-        logits = self._logits(self.network(self._half if draft else None), inputs)
+        dtype = self._half if draft else None
+        if dtype not in self._networks:
+            self._networks[dtype] = self._fastest_network(dtype)
+        logits = self._logits(self._networks[dtype], inputs)
         return (logits.sigmoid() if self.independent else logits.softmax(dim=1)).numpy()
 
     @torch.inference_mode()
