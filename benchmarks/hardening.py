@@ -15,7 +15,7 @@ OTHER_FAMILIES = "--recipe char-insert --recipe char-delete --recipe combined --
 UNTRAINED = "--recipe respelling --recipe overflow"
 # Hardening uses the seed 0 and the training split. These use the seed 1 and the test split.
 GATES = {
-    "plain": "--model bert --group-examples 0",
+    "plain": "--model bert --check ar --check worst-case --check clean --check resilience",
     "hardened": "--model {folder}/bert",
     "plain, new recipes": f"--model bert {UNTRAINED} --check ar",
     "hardened, new recipes": f"--model {{folder}}/bert {UNTRAINED} --check ar",
@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, default=Path("docs/hardening.png"))
     arguments = parser.parse_args()
     header(*HEADER)
-    for name, options in (("bert", ""), ("without-words", OTHER_FAMILIES)):
+    for name, options in (("bert", ""), ("without-words", f"{OTHER_FAMILIES} --rounds 1")):
         if not (output := arguments.folder / name).exists():
             measure(f"limegate harden --model bert {DATA} {options} --output {output}")
     models = {title: gate(title, arguments.folder) for title in GATES}

@@ -59,5 +59,5 @@ def gate_data(settings: Settings) -> Dataset:
             seen = rows.families.isin(np.load(Path(spec, TRAINED_ON)))
         except (OSError, ValueError, EOFError) as error:
             raise DataError(f"{Path(spec, TRAINED_ON)} is missing or damaged. It lists texts to leave out.") from error
-        rows = rows.without(seen, f"the texts that {spec} was hardened on") if seen.any() else rows
+        rows = rows.without(seen, f"what {spec} was hardened on") if seen.any() else rows
     return rows
