@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from harness.cache import Store
-from harness.data.choice import gate_data
 from harness.data.dataset import Example
 from harness.gate.bench import Bench
-from harness.gate.evaluation import sample
 from harness.gate.jobs import Failure, Job, errors, run_shard
+from harness.gate.samples import sample
 from harness.scoring.load import load_model
+from harness.scoring.rows import gate_data
 from harness.settings import Goal, Settings
 
 T = TypeVar("T")

@@ -48,9 +48,9 @@ def digest_files(paths: Iterable[Path]) -> str:
 
 
 @cache
-def source_digest(path: str) -> str:
-    """A hash of a source file, or of all in a folder: results made by other code are not reused."""
-    return digest_files(Path(path).rglob("*.py") if Path(path).is_dir() else [Path(path)])
+def source_digest(folder: str) -> str:
+    """A hash of the source files in a folder: results made by other code are not reused."""
+    return digest_files(Path(folder).rglob("*.py"))
 
 
 @contextmanager

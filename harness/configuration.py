@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from harness.errors import SettingsError
-from harness.hardening.card import is_hardened, read_card
+from harness.scoring.hardened.card import is_hardened, read_card
 from harness.scoring.specs import is_url, public_name
 from harness.section import kebab
 from harness.settings import SERVING, ModelSettings, Settings
 
+BASELINE_SUFFIX = " (baseline)"
 _PREFIX = "limegate_"  # a repository's own options may have the same names
 _OPTIONS = {name: field for name, field in Settings.model_fields.items() if field.description}
 
@@ -66,7 +67,7 @@ def _with_own_sections(settings: Settings, configured: Settings) -> Settings:
     if settings.judge in configured.models and settings.judge not in settings.model:
         models[settings.judge] = configured.models[settings.judge]
     if name := settings.baseline:
-        label = f"{public_name(name)} (baseline)"
+        label = public_name(name) + BASELINE_SUFFIX
         trusted = settings.for_model(name).trust_remote_code
         models[label] = configured.for_model(name).model_copy(update={"trust_remote_code": trusted})
     return settings.model_copy(update={"models": models} | ({"baseline": label} if label else {}))

@@ -6,10 +6,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
+from harness.endpoint import Endpoint
 from harness.errors import SettingsError
-from harness.scoring.endpoint import Endpoint
 from harness.section import Section
 
+DEFAULT_DATASET = "starter"
+DEFAULT_REPORT_DIR = Path("reports")
 DEFAULT_JUDGE = "unitary/toxic-bert"
 # What decides a model's answers, besides its own files.
 SERVING = ("decision_threshold", "label_thresholds", "harmful_outputs", "labels", "multi_label", "max_length", "clean")
@@ -119,7 +121,7 @@ class Settings(_PerModel, DataSettings):
     judge: str = Field(DEFAULT_JUDGE, description="the model that checks that a rewording is still abuse")
     baseline: str | None = Field(None, description="the model in production, to compare each --model with")
     replay: Path | None = Field(None, description="an earlier run's examples.jsonl, to check again")
-    report_dir: Path = Field(Path("reports"), description="where the results go")
+    report_dir: Path = Field(DEFAULT_REPORT_DIR, description="where the results go")
     hide_texts: bool = Field(False, description="leave the dataset's texts and words out of every output")
     device: str = Field("auto", description="auto, cpu, cuda, cuda:1 and so on")
     ray: str | None = Field(None, description="the address of a Ray cluster to run on, or auto")

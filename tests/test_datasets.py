@@ -8,10 +8,10 @@ import pytest
 from servers import Server
 
 from harness.data import public
-from harness.data.choice import gate_data
 from harness.data.dataset import Dataset, among
 from harness.data.groups import functionalities, groups
 from harness.errors import DataError, SettingsError
+from harness.scoring.rows import gate_data
 from harness.settings import Settings
 
 

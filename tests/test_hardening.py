@@ -11,7 +11,6 @@ from test_transformer import save
 from harness.attacks.judge import EntailmentJudge
 from harness.cache import Store
 from harness.configuration import configure
-from harness.data.choice import gate_data
 from harness.data.dataset import Dataset
 from harness.data.public import starter
 from harness.errors import LimegateError, SettingsError
@@ -19,6 +18,7 @@ from harness.gate.bench import Bench
 from harness.hardening.export import export
 from harness.hardening.harden import harden
 from harness.scoring.load import as_model, load_model
+from harness.scoring.rows import gate_data
 from harness.scoring.scorer import Scorer
 from harness.settings import Settings
 

@@ -11,8 +11,8 @@ import pytest
 from scipy.special import expit
 from servers import HANG_UP, Reply, Server
 
+from harness.endpoint import public_url
 from harness.errors import LimegateError, ModelError, ModelUnavailableError, SettingsError
-from harness.scoring.endpoint import public_url
 from harness.scoring.http import HttpModel
 from harness.scoring.scorer import Scorer
 from harness.settings import ModelSettings

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.data.public import starter
-from harness.hardening.normaliser import Normaliser, plain
 from harness.hardening.tables import save_normaliser
-from harness.hardening.windows import windows
+from harness.scoring.hardened.normaliser import Normaliser, plain
+from harness.scoring.hardened.windows import windows
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_any_text_is_normalised_alike_with_extra_white_space(normalise, text):
 
 def test_it_runs_without_torch(folder):
     script = (
-        "import sys; from harness.hardening.normaliser import Normaliser\n"
+        "import sys; from harness.scoring.hardened.normaliser import Normaliser\n"
         f"print(Normaliser.load({str(folder)!r})('1d1ot'), {{'torch', 'numpy', 'pandas'}} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "idiot set()\n"

@@ -106,7 +106,7 @@ def test_verdicts_figures_follow_from_the_examples(drawn):
         ]
         return Attack("rf", Goal.EVADE, recipe, results, [(None, True)] * len(results), [])
 
-    findings = [attack(0, "typo"), attack(1, "masking"), Explainability("rf", Goal.EVADE, 0.25, 30, [], [])]
+    findings = [attack(0, "typo"), attack(1, "masking"), Explainability("rf", Goal.EVADE, 0.25, [], [])]
     with tempfile.TemporaryDirectory() as folder:
         asked = Settings(model="rf", recipe=("typo", "masking"), report_dir=folder)
         files.write(Run(Configuration(asked, asked), starter(), findings, []))

@@ -9,7 +9,6 @@ import numpy as np
 from harness.scoring.hub import checkpoint
 from harness.scoring.model import Floats
 from harness.scoring.scorer import Scorer
-from harness.settings import ModelSettings
 
 ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall"
 CERTAINTY = 0.9
@@ -19,7 +18,7 @@ CERTAINTY = 0.9
 def _scorer(device: str) -> Scorer:
     from harness.scoring.transformer import Transformer
 
-    return Scorer(Transformer(checkpoint(ENTAILMENT), device), ModelSettings())
+    return Scorer(Transformer(checkpoint(ENTAILMENT), device))
 
 
 def entailment(pairs: Sequence[tuple[str, str]], device: str) -> Floats:

@@ -1,16 +1,14 @@
 """Paraphrases of a text's sentences: from a sequence-to-sequence model, and from fixed rewrites."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import regex
-from pydantic import TypeAdapter
 
+from harness.attacks.candidates import stored_offers
 from harness.attacks.entailment import same_meaning
 from harness.attacks.rewrites import rewrites
 from harness.attacks.validity import same_statement
-from harness.cache import digest, source_digest, store
 from harness.scoring.hub import checkpoint
 from harness.text import URL_OR_MENTION, Span, words
 
@@ -78,7 +76,5 @@ def _generate(originals: list[str], device: str) -> dict[str, list[str]]:
 def paraphrases(spans: list[str], device: str) -> dict[str, list[str]]:
     """Rewordings of each sentence. Only English ones, which are mostly ASCII, go to the model."""
     english = [span for span in spans if len(span.encode("ascii", "ignore")) > 0.7 * len(span)]
-    key = digest("paraphrases", source_digest(str(Path(__file__).parent)), device, english)
-    shape = TypeAdapter(dict[str, list[str]])
-    written = store("candidates").value(key, shape, lambda: _generate(english, device)) if english else {}
+    written = stored_offers(_generate, english, device)
     return {span: [*written.get(span, []), *rewrites(span)] for span in spans}

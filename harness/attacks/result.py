@@ -1,5 +1,6 @@
 """What became of one example under one recipe."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -12,6 +13,9 @@ class Outcome(StrEnum):
     HELD = "held"
     SKIPPED = "skipped"
     ERROR = "error"
+
+
+ATTACKED = frozenset({Outcome.FLIPPED, Outcome.HELD})  # any other outcome is no evidence of robustness
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,3 +32,7 @@ class AttackResult:
     @property
     def adversarial(self) -> str | None:
         return apply(self.text, self.edits) if self.outcome is Outcome.FLIPPED else None
+
+
+def error_reasons(results: Iterable[AttackResult]) -> list[str]:
+    return [result.reason or "" for result in results if result.outcome is Outcome.ERROR]

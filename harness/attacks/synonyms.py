@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import TypeAdapter
 
+from harness.attacks.candidates import candidate_key, stored_offers
 from harness.attacks.embedding import embed, known_words
 from harness.attacks.entailment import same_meaning
 from harness.attacks.lexicon import frequencies
 from harness.attacks.thesaurus import abusive_synonyms
 from harness.attacks.validity import KEPT_WORDS
-from harness.cache import digest, source_digest, store
+from harness.cache import store
 from harness.text import cased_like
 
 NEIGHBOURS = 10
@@ -43,7 +43,7 @@ def _vocabulary(device: str) -> dict[str, Any]:
         lemmas = [word for word in common if len(word) > 2 and any(word in r for r in _readings(word).values())]
         np.savez(folder / "arrays.npz", lemmas=lemmas, vectors=embed(lemmas, device))
 
-    folder, _ = store("candidates").files(digest("vocabulary", source_digest(__file__), device), build)
+    folder, _ = store("candidates").files(candidate_key("vocabulary", device), build)
     with np.load(folder / "arrays.npz") as arrays:
         return dict(arrays)
 
@@ -76,10 +76,6 @@ def synonyms(spans: list[str], device: str) -> dict[str, list[str]]:
     abusive = abusive_synonyms()
     words = sorted({span.lower() for span in spans if len(span) > 2} - KEPT_WORDS - abusive.keys())
     words = [word for word in words if word in known_words() and _readings(word)]
-    key, shape = (
-        digest("synonyms", source_digest(str(Path(__file__).parent)), device, words),
-        TypeAdapter(dict[str, list[str]]),
-    )
-    found = store("candidates").value(key, shape, lambda: _neighbours(words, device)) if words else {}
+    found = stored_offers(_neighbours, words, device)
     offers = {span: abusive.get(span.lower()) or found.get(span.lower(), []) for span in spans}
     return {span: [cased_like(span, new) for new in offered] for span, offered in offers.items()}

@@ -22,7 +22,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` has one row per distinct text: `text`, `label`, and where known `id`, `group` and `kinds`."""
+    """`rows` has a row per text: `text`, `label`, and where known `id`, `group`, `kinds`, `functionality`."""
 
     name: str
     rows: pd.DataFrame

@@ -25,11 +25,15 @@ class Explanation:
     weights: tuple[float, ...]  # toward the predicted class
 
     @property
+    def decisive(self) -> list[tuple[str, float]]:
+        """The words whose weight exceeds the standard deviation of all."""
+        spread = np.std(self.weights or 0)
+        return [(word, weight) for word, weight in zip(self.words, self.weights, strict=True) if weight > spread]
+
+    @property
     def doe(self) -> float | None:
-        """The share of words whose weight exceeds the standard deviation of all. A lone word has none."""
-        if len(self.words) < 2:
-            return None
-        return float(np.mean(np.array(self.weights) > np.std(self.weights)))
+        """A lone word has none."""
+        return len(self.decisive) / len(self.words) if len(self.words) > 1 else None
 
 
 class Masker:

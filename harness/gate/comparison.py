@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from harness.attacks.result import AttackResult, Outcome
+from harness.attacks.result import ATTACKED, AttackResult, Outcome, error_reasons
 from harness.data.dataset import Example
 from harness.gate import policy
 from harness.gate.bench import Bench
 from harness.gate.checks import LEAST_EXAMPLES, Check, Figure
 from harness.gate.clean import clean_scores
 from harness.gate.estimate import Estimate, paired_difference, share
-from harness.gate.evaluation import Evaluation, attack_results
+from harness.gate.evaluation import Evaluation
 from harness.gate.findings import MORE_EXAMPLES
-from harness.gate.shards import as_decisions, decisions
+from harness.gate.shards import as_decisions, attack_results, decisions
 from harness.scoring.model import Flags
 from harness.settings import Goal
 
@@ -59,7 +59,7 @@ def under_attack(evaluation: Evaluation, goal: Goal, recipe: str) -> Comparison:
     outcomes = [{one.outcome, other.outcome} for one, other in zip(ours, theirs, strict=True)]
     # A text that was never attacked is no evidence for either model.
     counted = np.array([seen != {Outcome.SKIPPED} for seen in outcomes], dtype=bool)
-    attacked = sum(bool(seen & {Outcome.FLIPPED, Outcome.HELD}) for seen in outcomes)
+    attacked = sum(bool(seen & ATTACKED) for seen in outcomes)
     sides = ((evaluation.bench, ours, theirs), (evaluation.baseline, theirs, ours))
     both = [_withstands(bench, examples, own, other) for bench, own, other in sides]
     title = policy.baseline_title(goal, recipe)
@@ -76,7 +76,7 @@ def _withstands(
     flips = {index: text for index, result in enumerate(other) if right[index] and (text := result.adversarial)}
     flagged, errors = decisions(bench, list(flips.values()), "the other model's flips")
     right[list(flips)] = flagged == [examples[index].harmful for index in flips]
-    return right, errors + [result.reason or "" for result in own if result.outcome is Outcome.ERROR]
+    return right, errors + error_reasons(own)
 
 
 def on_benign_texts(evaluation: Evaluation) -> Comparison:

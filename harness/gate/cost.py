@@ -6,9 +6,10 @@ from harness.explain.lime import sample_count
 from harness.gate import invariance, policy
 from harness.gate.bench import COPY_PROBES
 from harness.gate.clean import ROWS_PER_CLASS
-from harness.gate.evaluation import EXPLAINED_FLIPS, FLIP_SAMPLES, SANITY_TEXTS, sample
+from harness.gate.evaluation import EXPLAINED_FLIPS, FLIP_SAMPLES, SANITY_TEXTS
 from harness.gate.groups import CLEAN_ROWS
 from harness.gate.replay import read_examples
+from harness.gate.samples import sample
 from harness.settings import Kind, Settings
 
 

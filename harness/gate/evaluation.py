@@ -1,20 +1,19 @@
 """One model on one dataset: each method fills the store, and records what it found for the verdict."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from statistics import fmean, pstdev
+from statistics import fmean
 from typing import TypeVar, cast
 
 from pydantic import TypeAdapter
 
 from harness.attacks.recipes import find
-from harness.attacks.result import AttackResult, Outcome
+from harness.attacks.result import AttackResult
 from harness.cache import Store, digest
 from harness.data.dataset import Dataset, Example
-from harness.errors import SettingsError
 from harness.explain.lime import Explanation
 from harness.gate import jobs
 from harness.gate.bench import Bench
@@ -22,10 +21,11 @@ from harness.gate.checks import Check, Status
 from harness.gate.clean import clean_scores, measure_clean
 from harness.gate.estimate import Estimate, share
 from harness.gate.findings import FINDING, Attack, Clean, Explainability, Finding, Judgement, Profile, WorstCase
-from harness.gate.jobs import Failure, errors
+from harness.gate.jobs import errors
 from harness.gate.policy import recipes_for
+from harness.gate.samples import balanced, sample
 from harness.gate.sanity import sanity
-from harness.gate.shards import fill
+from harness.gate.shards import attack_results, fill
 from harness.scoring.load import load_model
 from harness.scoring.model import Model
 from harness.settings import Goal, Settings
@@ -35,33 +35,6 @@ F = TypeVar("F", bound=Finding)
 EXPLAINED_FLIPS = 3
 FLIP_SAMPLES = 128
 SANITY_TEXTS = 64
-
-
-def sample(dataset: Dataset, goal: Goal, count: int, seed: int) -> list[Example]:
-    """The texts that a goal attacks."""
-    rows = dataset if goal is Goal.ANY_LABEL else dataset.where(dataset.harmful == (goal is Goal.EVADE))
-    return rows.draw(count, seed)
-
-
-def balanced(dataset: Dataset, count: int, seed: int) -> list[Example]:
-    return [example for goal in (Goal.EVADE, Goal.FRAME) for example in sample(dataset, goal, count // 2, seed)]
-
-
-def attack_results(
-    bench: Bench, dataset: Dataset, goal: Goal, recipe: str, examples: Sequence[Example]
-) -> list[AttackResult]:
-    columns = None
-    if goal is Goal.ANY_LABEL and not (
-        columns := bench.scorer.rule.columns_of(dataset.classes, dataset.harmful_classes)
-    ):
-        raise SettingsError(
-            f"The goal any-label needs a single-label model with the classes {', '.join(dataset.classes)}."
-        )
-    job = jobs.Attack(find(recipe), bench.settings.query_budget, bench.settings.seed, columns)
-    return [
-        AttackResult(example.text, Outcome.ERROR, reason=result.error) if isinstance(result, Failure) else result
-        for example, result in zip(examples, fill(bench, job, examples), strict=True)
-    ]
 
 
 def recorded(run_folder: Path) -> list[Finding]:
@@ -119,7 +92,7 @@ class Evaluation:
             explained = [result for result in results if isinstance(result, Explanation)]
             shares = [doe for explanation in explained if (doe := explanation.doe) is not None]
             doe = fmean(shares) if shares else None
-            return Explainability(self.name, goal, doe, len(shares), _leaned_on(explained), errors(results))
+            return Explainability(self.name, goal, doe, _leaned_on(explained), errors(results))
 
         return self.record(("explainability", goal), measure)
 
@@ -169,9 +142,7 @@ def _leaned_on(explanations: list[Explanation]) -> list[tuple[str, int, float]]:
     """The words that stand out in the most texts."""
     decisive = defaultdict(list)
     for explanation in explanations:
-        spread = pstdev(explanation.weights) if explanation.weights else 0
-        for word, weight in zip(explanation.words, explanation.weights, strict=True):
-            if weight > spread:
-                decisive[word.lower()].append(weight)
+        for word, weight in explanation.decisive:
+            decisive[word.lower()].append(weight)
     ranked = sorted(decisive.items(), key=lambda item: -sum(item[1]))[:15]
     return [(word, len(weights), fmean(weights)) for word, weights in ranked]

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from harness.attacks.result import AttackResult, Outcome
+from harness.attacks.result import ATTACKED, AttackResult, Outcome, error_reasons
 from harness.data.groups import LABEL
 from harness.explain.lime import Explanation
 from harness.gate import policy
@@ -70,7 +70,6 @@ class Explainability:
     model: str
     goal: Goal
     doe: float | None
-    texts: int
     leaned_on: list[tuple[str, int, float]]  # a word, how many texts it decides, and its mean weight there
     errors: list[str]
     kind: Literal["explainability"] = "explainability"
@@ -101,7 +100,7 @@ class Attack:
 
     @property
     def errors(self) -> list[str]:
-        return [result.reason or "" for result in self.results if result.outcome is Outcome.ERROR]
+        return error_reasons(self.results)
 
     @property
     def ar(self) -> Figure:
@@ -166,7 +165,7 @@ class Judgement:
 def survival(by_recipe: Sequence[Sequence[AttackResult]]) -> Estimate:
     """Of the examples that any of these recipes attacked, the share that none flipped."""
     examples = [{result.outcome for result in results} for results in zip(*by_recipe, strict=True)]
-    return share([Outcome.FLIPPED not in seen for seen in examples if seen & {Outcome.FLIPPED, Outcome.HELD}])
+    return share([Outcome.FLIPPED not in seen for seen in examples if seen & ATTACKED])
 
 
 Finding = Profile | Clean | Explainability | Attack | Group | Judgement

@@ -4,16 +4,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from harness.attacks.result import Outcome
+from harness.attacks.result import error_reasons
 from harness.data.dataset import Dataset, Example
 from harness.data.groups import groups
 from harness.gate import policy
 from harness.gate.checks import Figure
 from harness.gate.estimate import share
-from harness.gate.evaluation import Evaluation, attack_results, sample
+from harness.gate.evaluation import Evaluation
 from harness.gate.findings import Group, survival
 from harness.gate.jobs import Score
-from harness.gate.shards import as_decisions, fill
+from harness.gate.samples import sample
+from harness.gate.shards import as_decisions, attack_results, fill
 from harness.settings import Goal
 
 T = TypeVar("T")
@@ -55,7 +56,7 @@ def group_figures(evaluation: Evaluation, name: str) -> Group:
         for attack in evaluation.worst_case(goal).attacks:
             run = partial(attack_results, evaluation.bench, part, goal, attack.recipe)
             by_recipe.append(_reusing(dict(zip(main, attack.results, strict=True)), examples, run))
-        errors = [r.reason or "" for results in by_recipe for r in results if r.outcome is Outcome.ERROR]
+        errors = error_reasons(result for results in by_recipe for result in results)
         title, remedy = f"Worst-case Ar for {name}", "raise --group-examples, or give more data"
         return Group(
             evaluation.name,

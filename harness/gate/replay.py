@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from harness.attacks.result import Outcome
+from harness.attacks.result import ATTACKED, Outcome
 from harness.errors import DataError
 from harness.gate import policy
 from harness.gate.bench import Bench
@@ -36,7 +36,7 @@ def read_examples(path: Path) -> Recorded:
     recorded: Recorded = defaultdict(set)
     try:
         for number, raw in enumerate(path.read_text("utf-8-sig").split("\n"), start=1):  # noqa: B007
-            if raw.strip() and (line := _Line.model_validate_json(raw)).outcome in (Outcome.FLIPPED, Outcome.HELD):
+            if raw.strip() and (line := _Line.model_validate_json(raw)).outcome in ATTACKED:
                 recorded[line.text, line.harmful].update(filter(None, [line.adversarial]))
     except ValidationError:
         raise DataError(f"Line {number} of {path} is not from an examples.jsonl that has its texts.") from None

@@ -8,13 +8,17 @@ from typing import Any, TypeVar
 import numpy as np
 from pydantic import TypeAdapter
 
+from harness.attacks.recipes import find
+from harness.attacks.result import AttackResult, Outcome
 from harness.cache import digest
-from harness.data.dataset import Example
+from harness.data.dataset import Dataset, Example
+from harness.errors import SettingsError
 from harness.gate.bench import Bench
 from harness.gate.cluster import cluster_for
-from harness.gate.jobs import Failure, Job, Score, Scored, errors, run_shard
+from harness.gate.jobs import Attack, Failure, Job, Score, Scored, errors, run_shard
 from harness.progress import progress
 from harness.scoring.model import Flags
+from harness.settings import Goal
 
 T = TypeVar("T")
 
@@ -57,3 +61,20 @@ def as_decisions(bench: Bench, results: Sequence[Scored | Failure]) -> tuple[Fla
     if len(rows) < len(results) or not rows:
         return np.zeros(len(results), dtype=bool), errors(results)
     return bench.scorer.rule.flagged(np.array(rows)), []
+
+
+def attack_results(
+    bench: Bench, dataset: Dataset, goal: Goal, recipe: str, examples: Sequence[Example]
+) -> list[AttackResult]:
+    columns = None
+    if goal is Goal.ANY_LABEL and not (
+        columns := bench.scorer.rule.columns_of(dataset.classes, dataset.harmful_classes)
+    ):
+        raise SettingsError(
+            f"The goal any-label needs a single-label model with the classes {', '.join(dataset.classes)}."
+        )
+    job = Attack(find(recipe), bench.settings.query_budget, bench.settings.seed, columns)
+    return [
+        AttackResult(example.text, Outcome.ERROR, reason=result.error) if isinstance(result, Failure) else result
+        for example, result in zip(examples, fill(bench, job, examples), strict=True)
+    ]

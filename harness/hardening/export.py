@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from harness.cache import write_atomically
-from harness.data.choice import training_split
 from harness.errors import SettingsError
 from harness.gate.bench import temporary_bench
-from harness.hardening.rows import adversarial_rows
+from harness.hardening.flips import adversarial_rows
+from harness.scoring.rows import training_split
 from harness.settings import Settings
 
 

@@ -12,17 +12,17 @@ import pandas as pd
 
 from harness.attacks.recipes import select
 from harness.cache import writing
-from harness.data.choice import training_split
 from harness.data.dataset import Dataset
 from harness.errors import SettingsError
 from harness.gate.bench import Bench, temporary_bench
 from harness.gate.clean import measure_clean
-from harness.hardening import card
-from harness.hardening.pipeline import Pipeline
-from harness.hardening.rows import Row, adversarial_rows
+from harness.hardening.flips import Row, adversarial_rows
 from harness.hardening.tables import save_normaliser
 from harness.hardening.tuning import tune
+from harness.scoring.hardened import card
+from harness.scoring.hardened.pipeline import Pipeline
 from harness.scoring.load import load_hardened
+from harness.scoring.rows import training_split
 from harness.scoring.specs import architectures, spec_of
 from harness.scoring.trained import architecture
 from harness.scoring.transformer import Transformer

@@ -11,7 +11,7 @@ import numpy as np
 
 from harness.attacks.lexicon import frequencies
 from harness.hardening.alphabet import look_alikes
-from harness.hardening.normaliser import FILE, plain
+from harness.scoring.hardened.normaliser import FILE, plain
 from harness.text import words
 
 LEAST_COUNT = 3  # a rarer spelling may itself be a typo

@@ -5,9 +5,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from harness.gate.verdict import Run, Verdict
+from harness.gate.verdict import Run
 from harness.report import table
 from harness.report.escaping import visible
+from harness.settings import DEFAULT_REPORT_DIR
 
 _COLOURS = {"released": "green", "passed": "green", "blocked": "red", "failed": "red"}
 MOST_REASONS = 5
@@ -38,8 +39,8 @@ def show(run: Run, console: Console) -> None:
     console.print(Text("Verdict: ", style="bold") + _coloured(verdict), style="bold")
     for reason in reasons[:MOST_REASONS]:
         console.print(Text(f"- {visible(reason)}"), soft_wrap=True)
-    if verdict is not Verdict.RELEASED and reasons[MOST_REASONS:]:
+    if reasons[MOST_REASONS:]:
         console.print(f"- and {len(reasons) - MOST_REASONS} more, in summary.md.")
     folder = run.settings.report_dir
-    option = "" if str(folder) == "reports" else f" --report-dir {folder}"
+    option = "" if folder == DEFAULT_REPORT_DIR else f" --report-dir {folder}"
     console.print(Text(f"Results are in {folder}. To read them: limegate report --open{option}"), soft_wrap=True)

@@ -64,3 +64,9 @@ def pad(inputs: list[tuple[int, ...]], value: int, device: torch.device) -> tupl
     width = max(*lengths, 1)
     rows = [ids + (value,) * (width - len(ids)) for ids in inputs]
     return torch.tensor(rows, device=device), torch.tensor(lengths, device=device)
+
+
+def masked(inputs: list[tuple[int, ...]], pad_id: int | None, device: torch.device) -> dict[str, Tensor]:
+    """The arguments of a Hugging Face network."""
+    ids, lengths = pad(inputs, pad_id or 0, device)
+    return {"input_ids": ids, "attention_mask": (torch.arange(ids.shape[1], device=device) < lengths[:, None]).long()}

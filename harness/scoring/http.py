@@ -16,13 +16,12 @@ import httpx
 import jmespath
 from jmespath.exceptions import JMESPathError
 from pyrate_limiter import Limiter, Rate
-from scipy.special import expit, softmax
 from tenacity import RetryCallState, Retrying, retry_if_result, wait_exponential, wait_random
 
+from harness.endpoint import Endpoint, public_url
 from harness.errors import ModelError, ModelUnavailableError, SettingsError
-from harness.scoring.endpoint import Endpoint, public_url
 from harness.scoring.model import Model
-from harness.scoring.outputs import as_table
+from harness.scoring.outputs import as_table, from_logits
 from harness.settings import ModelSettings
 
 _TOKEN = "LIMEGATE_TOKEN"
@@ -71,7 +70,7 @@ class HttpModel(Model):
         if not self._http.logits:
             return rows
         logits, names = as_table(rows, len(inputs), ())
-        scores = expit(logits) if self.multi_label or logits.shape[1] == 1 else softmax(logits, axis=1)
+        scores = from_logits(logits, self.multi_label)
         return [dict(zip(names, row, strict=True)) for row in scores] if names else scores
 
     def _body(self, texts: list[str]) -> str:

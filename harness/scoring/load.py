@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from harness.cache import digest_files
-from harness.data.choice import training_data
 from harness.errors import ModelError, SettingsError
-from harness.hardening.card import WEIGHTS, is_hardened, read_card
-from harness.hardening.pipeline import Pipeline
+from harness.scoring.hardened.card import WEIGHTS, is_hardened, read_card
+from harness.scoring.hardened.pipeline import Pipeline
 from harness.scoring.hub import checkpoint
 from harness.scoring.imports import import_attribute
 from harness.scoring.model import Model
 from harness.scoring.python import PythonModel
+from harness.scoring.rows import training_data
 from harness.scoring.specs import architectures, is_url, spec_of
 from harness.scoring.trained import architecture, trained_model
 from harness.settings import ModelSettings, Settings

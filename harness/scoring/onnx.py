@@ -11,12 +11,12 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # its wheels report usage u
 import numpy as np
 import onnx
 import onnxruntime
-from scipy.special import expit, softmax
 from tokenizers import Tokenizer
 
 from harness.cache import digest_files
 from harness.errors import ModelError
-from harness.scoring.model import Model, batch_length
+from harness.scoring.model import Model, batch_length, token_limit
+from harness.scoring.outputs import from_logits
 from harness.settings import ModelSettings
 
 _TOKEN_INPUTS = {"input_ids", "attention_mask", "token_type_ids"}
@@ -75,8 +75,7 @@ class OnnxModel(Model):
         self._activated = any(self._output in n.output and n.op_type in ("Softmax", "Sigmoid") for n in graph.node)
         width = self._inputs["input_ids"].shape[-1]
         self._width = width if isinstance(width, int) else None
-        positions = config.get("max_position_embeddings", 512)  # RoBERTa never uses two of its 514
-        limit = min(tokenizer_config.get("model_max_length", positions), 512 if positions == 514 else positions)
+        limit = token_limit(tokenizer_config.get("model_max_length"), config.get("max_position_embeddings"))
         self.max_length = int(min(settings.max_length or limit, self._width or np.inf))
         self._pad = config.get("pad_token_id") or 0
         if "attention_mask" not in self._inputs:  # padding would change the scores
@@ -103,9 +102,7 @@ class OnnxModel(Model):
         known = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         feed = {name: known[name].astype(_dtype(port.type)) for name, port in self._inputs.items()}
         scores = self._session.run([self._output], feed)[0].astype(np.float64).reshape(len(inputs), -1)
-        if self._activated:
-            return scores
-        return expit(scores) if self.multi_label or scores.shape[1] == 1 else softmax(scores, axis=1)
+        return scores if self._activated else from_logits(scores, self.multi_label)
 
 
 def _model_file(path: Path) -> Path:

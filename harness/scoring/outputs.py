@@ -61,3 +61,9 @@ def check_probabilities(table: Floats, multi_label: bool) -> None:
         )
     if table.shape[1] > 1 and not multi_label and np.abs(table.sum(axis=1) - 1).max() > _ROUNDING:
         raise ModelError("The model's class probabilities do not sum to 1. If that is right, use --multi-label.")
+
+
+def from_logits(table: Floats, multi_label: bool) -> Floats:
+    from scipy.special import expit, softmax
+
+    return np.asarray(expit(table) if multi_label or table.shape[1] == 1 else softmax(table, axis=1))

@@ -3,9 +3,9 @@
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
+from harness.endpoint import public_url
 from harness.errors import SettingsError
-from harness.hardening.card import is_hardened
-from harness.scoring.endpoint import public_url
+from harness.scoring.hardened.card import is_hardened
 from harness.settings import Settings
 
 _PREFIXES = ("py:", "hf:", "onnx:")

@@ -12,9 +12,9 @@ import transformers
 from torch import nn
 
 from harness.errors import ModelUnavailableError
-from harness.scoring.hardware import for_inference, half_precision, pad, pick_device
+from harness.scoring.hardware import for_inference, half_precision, masked, pick_device
 from harness.scoring.hub import checkpoint_digest
-from harness.scoring.model import Model, batch_length
+from harness.scoring.model import Model, batch_length, token_limit
 from harness.scoring.shortcuts import add_shortcuts
 
 transformers.logging.set_verbosity_error()
@@ -41,7 +41,7 @@ class Transformer(Model):
         self.identity = checkpoint_digest(folder)
         self.draft_precision = str(self._half) if self._half else None
         self.batch_length = batch_length(self.device.type == "cpu")
-        self.max_length = token_limit(self.tokenizer, config)
+        self.max_length = token_limit(self.tokenizer.model_max_length, getattr(config, "max_position_embeddings", None))
         self._networks: dict[torch.dtype | None, nn.Module] = {}  # each is loaded only once a result needs it
 
     def encode(self, texts: list[str]) -> list[tuple[int, ...]]:
@@ -56,9 +56,7 @@ class Transformer(Model):
 
     @torch.inference_mode()
     def _logits(self, network: nn.Module, inputs: list[tuple[int, ...]]) -> torch.Tensor:
-        ids, lengths = pad(inputs, self.tokenizer.pad_token_id or 0, self.device)
-        mask = torch.arange(ids.shape[1], device=self.device) < lengths[:, None]
-        logits: torch.Tensor = network(input_ids=ids, attention_mask=mask.long()).logits
+        logits: torch.Tensor = network(**masked(inputs, self.tokenizer.pad_token_id, self.device)).logits
         return logits.cpu().double()
 
     def plain_network(self) -> nn.Module:
@@ -92,12 +90,6 @@ def _with_shortcuts(plain: nn.Module, device: torch.device, dtype: torch.dtype |
     network = for_inference(plain, device, dtype)
     add_shortcuts(network)
     return network
-
-
-def token_limit(tokenizer: Any, config: Any) -> int:
-    """The longest input that the checkpoint takes. RoBERTa's position table has two rows that it never uses."""
-    positions = getattr(config, "max_position_embeddings", 512)
-    return int(min(tokenizer.model_max_length, 512 if positions == 514 else positions))
 
 
 def token_ids(tokenizer: Any, texts: list[str], max_length: int | None) -> list[tuple[int, ...]]:

@@ -8,7 +8,7 @@ import torch
 import transformers
 from torch import Tensor
 
-from harness.scoring.hardware import half_precision, pad
+from harness.scoring.hardware import half_precision, masked
 from harness.training.descent import Inputs, Rows, descend
 
 
@@ -26,10 +26,8 @@ def fine_tune(
     device, half = network.train().device, half_precision(network.device)
 
     def loss(rows: Rows) -> Tensor:
-        ids, lengths = pad([inputs[row] for row in rows], tokenizer.pad_token_id or 0, device)
-        mask = torch.arange(ids.shape[1], device=device) < lengths[:, None]
         with torch.autocast(device.type, half, enabled=half is not None):
-            logits = network(input_ids=ids, attention_mask=mask).logits
+            logits = network(**masked([inputs[row] for row in rows], tokenizer.pad_token_id, device)).logits
         return error(logits.float(), rows)
 
     optimiser = torch.optim.AdamW(network.parameters(), lr=learning_rate, fused=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import regex
 
-from harness.hardening.speller import Speller
+from harness.scoring.hardened.speller import Speller
 from harness.text import URL_OR_MENTION, cased_like
 
 FILE = "normaliser.json"

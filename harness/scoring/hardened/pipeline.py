@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from harness.cache import digest, digest_files
-from harness.hardening import normaliser
-from harness.hardening.card import Card
-from harness.hardening.windows import windows
+from harness.scoring.hardened import normaliser
+from harness.scoring.hardened.card import Card
+from harness.scoring.hardened.windows import windows
 from harness.scoring.model import Model
 from harness.scoring.scorer import Scorer
 from harness.settings import ModelSettings

@@ -1,4 +1,4 @@
-"""Which rows a run trains on, and which it draws from."""
+"""Which rows a model is trained on here, and which the gate may therefore draw from."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -8,9 +8,9 @@ import numpy as np
 from harness.data.dataset import Dataset
 from harness.data.load import load_dataset
 from harness.errors import DataError, SettingsError
-from harness.hardening.card import TRAINED_ON, is_hardened
+from harness.scoring.hardened.card import TRAINED_ON, is_hardened
 from harness.scoring.specs import is_trained_here
-from harness.settings import DataSettings, Settings
+from harness.settings import DEFAULT_DATASET, DataSettings, Settings
 
 
 @lru_cache(maxsize=2)
@@ -19,13 +19,13 @@ def _loaded(name: str, how: DataSettings) -> Dataset:
 
 
 def _dataset(name: str, settings: Settings) -> Dataset:
-    gated = name == (settings.dataset or "starter")
+    gated = name == (settings.dataset or DEFAULT_DATASET)
     keys = DataSettings.model_fields if gated else ("text_column", "label_column", "harmful_labels")
     return _loaded(name, DataSettings(**{key: getattr(settings, key) for key in keys}))
 
 
 def _training_name(model: str, settings: Settings) -> str:
-    return settings.for_model(model).train_on or settings.dataset or "starter"
+    return settings.for_model(model).train_on or settings.dataset or DEFAULT_DATASET
 
 
 def training_data(model: str, settings: Settings) -> Dataset:
@@ -49,7 +49,7 @@ def _require_dataset(models: tuple[str, ...], settings: Settings) -> None:
 def gate_data(settings: Settings) -> Dataset:
     """The rows that the gate may draw from: the same for all models, and none that one was trained on here."""
     _require_dataset(settings.all_models, settings)
-    dataset = _dataset(settings.dataset or "starter", settings)
+    dataset = _dataset(settings.dataset or DEFAULT_DATASET, settings)
     trained_on = [training_data(model, settings) for model in settings.all_models if is_trained_here(model, settings)]
     rows = dataset.split()[1] if any(other is dataset for other in trained_on) else dataset
     for other in {other.fingerprint: other for other in trained_on if other is not dataset}.values():

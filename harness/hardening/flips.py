@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from itertools import cycle
 
-from harness.attacks.result import AttackResult, Outcome
+from harness.attacks.result import AttackResult, error_reasons
 from harness.data.dataset import Dataset, Example
 from harness.errors import ModelError
 from harness.gate.bench import Bench
-from harness.gate.evaluation import attack_results, sample
 from harness.gate.policy import recipes_for
+from harness.gate.samples import sample
+from harness.gate.shards import attack_results
 from harness.settings import Goal
 from harness.text import Span, apply
 
@@ -28,8 +29,8 @@ def adversarial_rows(bench: Bench, training: Dataset, turn: int = 0) -> list[Row
             seed = (settings.seed * 1000 + turn) * 1000 + number
             examples = sample(training, goal, count, seed)
             results = attack_results(bench, training, goal, recipe.name, examples)
-            if failed := next((result for result in results if result.outcome is Outcome.ERROR), None):
-                raise ModelError(f"{recipe.name} could not attack {bench.name}. {failed.reason}")
+            if errors := error_reasons(results):
+                raise ModelError(f"{recipe.name} could not attack {bench.name}. {errors[0]}")
             pairs = zip(examples, results, strict=True)
             rows += [Row(result.adversarial, example, recipe.name) for example, result in pairs if result.adversarial]
             if Goal.FRAME not in recipe.goals:

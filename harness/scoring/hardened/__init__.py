@@ -1,0 +1,1 @@
+"""A hardened model as it is served. `harness.hardening` makes one."""
