@@ -10,10 +10,10 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from harness.cache import PARTS, cache_dir
-from harness.configuration import add_options, configure
+from harness.configuration import add_options, as_typed, configure
 from harness.errors import LimegateError, SettingsError
 from harness.scoring.specs import architectures, is_trained_here, spec_of
-from harness.settings import DataSettings, Settings
+from harness.settings import DEFAULT_DATASET, DataSettings, Settings
 
 Command = Callable[[argparse.Namespace, Settings], None]
 
@@ -70,7 +70,11 @@ def harden(arguments: argparse.Namespace, settings: Settings) -> None:
     output = arguments.output or Path("hardened", re.findall(r"\w[\w.-]*", settings.only_model)[-1])
     for line in harden.harden(settings, arguments.rounds, output):
         print(line, flush=True)
-    print(f"The hardened model is in {output}. Gate it with --model {shlex.quote(str(output))}")
+    gate = ["pytest", "robustness_tests", "--model", str(output)]
+    gate += as_typed(vars(arguments), {*DataSettings.model_fields, "clean", "trust_remote_code"})
+    if not settings.dataset:
+        gate += ["--dataset", settings.for_model(settings.only_model).train_on or DEFAULT_DATASET]
+    print(f"The hardened model is in {output}. Next: {shlex.join(gate)}")
 
 
 def export(arguments: argparse.Namespace, settings: Settings) -> None:

@@ -1,7 +1,7 @@
 """Settings from pyproject.toml with the command line over them. Quick: a mistake is found before any work."""
 
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_origin
@@ -10,7 +10,7 @@ from harness.errors import SettingsError
 from harness.scoring.hardened.card import is_hardened, read_card
 from harness.scoring.specs import is_url, public_name
 from harness.section import kebab
-from harness.settings import SERVING, ModelSettings, Settings
+from harness.settings import ModelSettings, Settings
 
 BASELINE_SUFFIX = " (baseline)"
 _PREFIX = "limegate_"  # a repository's own options may have the same names
@@ -33,6 +33,17 @@ def add_options(add: Callable[..., object], only: Collection[str] = tuple(_OPTIO
         add(f"--{kebab(name)}", dest=_PREFIX + name, default=None, help=text, **how)
 
 
+def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name in _OPTIONS if (value := arguments.get(_PREFIX + name)) is not None}
+
+
+def as_typed(arguments: Mapping[str, Any], only: Collection[str]) -> Iterator[str]:
+    """Some of the options that were given, for a command that should repeat them."""
+    for name, value in _given(arguments).items():
+        for one in (value if isinstance(value, list) else [value]) if name in only else ():
+            yield from [f"--{kebab(name)}"] + ([] if one is True else [one])
+
+
 @dataclass(frozen=True)
 class Configuration:
     configured: Settings  # by the file alone
@@ -41,23 +52,23 @@ class Configuration:
 
 def configure(arguments: Mapping[str, Any], start: Path) -> Configuration:
     """`arguments` is the parsed command line. The policy is in the nearest pyproject.toml that has one."""
-    options = {name: value for name in _OPTIONS if (value := arguments.get(_PREFIX + name)) is not None}
-    configured = _from_file(start)
+    options, configured = _given(arguments), _from_file(start)
+    configured = _with_hardened(configured, configured.overridden(options).all_models)
     asked = configured.overridden(options)
-    configured, asked = (_served_as_hardened(settings, asked.all_models) for settings in (configured, asked))
     before, after = (_with_own_sections(settings, configured) for settings in (configured, asked))
     return Configuration(_without_secrets(before), _without_secrets(after))
 
 
-def _served_as_hardened(settings: Settings, names: tuple[str, ...]) -> Settings:
-    """A hardened model keeps the threshold and the labels that it was hardened with, unless they are set anew."""
+def _with_hardened(settings: Settings, names: tuple[str, ...]) -> Settings:
+    """A hardened model is served as it was hardened, and held to the section of the model that it was made from."""
     models = dict(settings.models)
     for name in names:
         if is_hardened(spec := settings.for_model(name).spec or name):
-            unset = set(SERVING) - settings.model_fields_set - {"clean"}
-            kept = {key: value for key, value in read_card(spec).serving.items() if key in unset}
-            own = models.get(name, ModelSettings()).model_dump(exclude_unset=True)
-            models[name] = ModelSettings.parse(kept | own | {"spec": spec}, spec)
+            card = read_card(spec)
+            served = {key: value for key, value in card.serving.items() if key != "clean"}  # a folder runs no code
+            sections = (settings.models.get(one, ModelSettings()) for one in (card.source, name))
+            inherited, own = (section.model_dump(exclude_unset=True) for section in sections)
+            models[name] = ModelSettings.parse(served | inherited | own | {"spec": spec}, spec)
     return settings.model_copy(update={"models": models})
 
 

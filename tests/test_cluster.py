@@ -62,6 +62,12 @@ def test_worker_with_other_weights_is_refused(repository, on_ray):
     assert (run.code, "other model files" in run.reasons) == (7, True), run.output
 
 
+def test_worker_with_other_code_is_refused(repository, on_ray):
+    repository.write("toys.py", "import sys\nif 'pytest' not in sys.modules:\n    keyword = inverted")
+    run = repository.gate("keyword", *POLICY, *on_ray, **LOCAL)
+    assert (run.code, "gives other scores" in run.reasons) == (7, True), run.output
+
+
 def test_model_from_a_fixture_does_not_qualify(repository):
     repository.write(
         "robustness_tests/conftest.py",

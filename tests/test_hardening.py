@@ -15,6 +15,7 @@ from harness.data.dataset import Dataset
 from harness.data.public import starter
 from harness.errors import LimegateError, SettingsError
 from harness.gate.bench import Bench
+from harness.gate.replay import replay
 from harness.hardening.export import export
 from harness.hardening.harden import harden
 from harness.scoring.load import as_model, load_model
@@ -29,7 +30,7 @@ RECIPES = ("--recipe", "combined", "--recipe", "padding")
 def hardened(tmp_path_factory):
     repository = Repository(tmp_path_factory.mktemp("hardening"))
     done = repository.limegate("harden", "--model", "cnn", *RECIPES, "--examples", "60", "--rounds", "2")
-    assert "Gate it with --model hardened/cnn" in done.output, done.output
+    assert "Next: pytest robustness_tests --model hardened/cnn --dataset starter" in done.output, done.output
     return repository
 
 
@@ -44,7 +45,29 @@ def test_hardened_model_withstands_a_fresh_attack_better(hardened):
 
 def test_gate_draws_no_text_that_was_hardened_on(hardened):
     drawn = gate_data(Settings(model=str(hardened.root / "hardened/cnn"), dataset="starter"))
-    assert set(drawn.rows.text) == set(starter().split()[1].rows.text)
+    wrapped = Settings(model="py:toys:keyword", dataset="starter", exclude=str(hardened.root / "hardened/cnn"))
+    bare = Settings(model=f"hf:{hardened.root}/hardened/cnn/model", dataset="starter")
+    for rows in (drawn, gate_data(wrapped), gate_data(bare)):
+        assert set(rows.rows.text) == set(starter().split()[1].rows.text)
+
+
+def test_replay_leaves_out_what_was_hardened_on(hardened, tmp_path):
+    settings = Settings(model=str(hardened.root / "hardened/cnn"), dataset="starter")
+    bench = Bench(settings.model[0], load_model(settings.model[0], settings), settings, Store(tmp_path))
+    (found,) = replay(bench, {(text, True): set() for text in starter().rows.text})
+    assert found.ar.estimate.count == len(starter().split()[1])
+
+
+def test_section_of_the_source_holds_while_hardening_and_after(tmp_path):
+    (tmp_path / "pyproject.toml").write_text(
+        "[tool.limegate]\ndecision-threshold = 0.3\n"
+        "[tool.limegate.models.mine]\nspec = 'rf'\ndecision-threshold = 0.95\nmin-ar = 0.9"
+    )
+    asked = {"limegate_model": ["mine"], "limegate_recipe": ["masking"], "limegate_examples": 5}
+    before, _, after = harden(configure(asked, tmp_path).settings, 1, output := tmp_path / "new")
+    assert all(float(line.split("recall ")[1][:5]) < 0.6 for line in (before, after))
+    own = configure({"limegate_model": [str(output)]}, tmp_path).settings.for_model(str(output))
+    assert (own.decision_threshold, own.min_ar, own.spec) == (0.95, 0.9, str(output))
 
 
 def test_abuse_behind_filler_is_read_and_filler_is_no_abuse(hardened):
@@ -74,11 +97,11 @@ def test_checkpoint_is_tuned_and_keeps_its_serving_settings(tmp_path, shape):
     plain = Scorer(load_model(source, Settings()))
     middle = float(np.median(plain.rule.harm(plain.score(texts))))  # so that this random network has texts to lose
     serving = {"decision_threshold": middle, "max_length": 100, "clean": "builtins:str.lower"}
-    settings = Settings(model=source, dataset=str(tmp_path / "posts.csv"), recipe="masking", examples=20, **serving)
-    assert "masking" in list(harden(settings, 1, tmp_path / "hardened"))[1]
+    settings = Settings(model=source, dataset=str(tmp_path / "posts.csv"), recipe="padding", examples=10, **serving)
+    assert "padding" in list(harden(settings, 1, tmp_path / "hardened"))[1]
 
     asked = {"limegate_model": [output]}
-    with pytest.raises(SettingsError, match=r"--clean builtins:str\.lower"):
+    with pytest.raises(SettingsError, match=r"`clean` to builtins:str\.lower"):
         load_model(output, configure(asked, tmp_path).settings)
     settings = configure(asked | {"limegate_clean": serving["clean"]}, tmp_path).settings
     model = load_model(output, settings)

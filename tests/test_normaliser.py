@@ -15,7 +15,7 @@ from harness.scoring.hardened.windows import windows
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("normaliser")
     training, _ = starter().split()
-    save_normaliser(list(training.rows.text), list(training.harmful), 512, folder)
+    save_normaliser(list(training.rows.text), list(training.harmful), folder)
     return folder
 
 
@@ -28,7 +28,7 @@ def normalise(folder):
     "disguise",
     [
         *("stuipd", "stpid", "stupiid", "stupud", "stuuuuupid"),
-        *("5tup1d", "$tup!d", "st*p*d", "stu#pid"),
+        *("5tup1d", "$tup!d", "st*p*d", "stu#pid", "stuжid"),
         *("ѕtuріd", "ｓｔｕｐｉｄ", "𝐬𝐭𝐮𝐩𝐢𝐝", "sᴛᴜᴘɪᴅ", "stüpíd", "stu\u200bp\u00adid", "stu\u0323pid"),
         *("stu pid", "s t u p i d", "s.t.u.p.i.d", "stu-pid"),
     ],
@@ -50,6 +50,7 @@ def test_joined_words_are_parted_and_case_is_kept(normalise):
         "well-known and/or so-so... 🤡",
         "I am a doctor, and so is she",
         "the 1st of 10k mixtapes, said the FBI to trans Remy",
+        "你是个白痴去死吧ok お前はバカだ死ねok you,白痴 ты идиот,ok ばかだがw नमस्तेok 死ok сука",
         "",
     ],
 )
@@ -76,15 +77,17 @@ def test_it_runs_without_torch(folder):
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "idiot set()\n"
 
 
+def test_piles_of_marks_are_capped():
+    assert len(plain("x" + "\u0301\u200b\u0316" * 50_000)) == 31
+
+
 @settings(deadline=None, derandomize=True)
-@given(st.lists(st.text("ab é🤡", max_size=30), max_size=20).map(" ".join), st.integers(4, 40))
-def test_windows_fit_and_leave_nothing_out(text, size):
-    found = windows(text, size)
-    assert all(len(window.encode()) <= size for window in found)
-    rest = iter("".join(found))
-    assert all(character in rest for character in text.replace(" ", ""))
+@given(st.text("ab ,é🤡", max_size=300), st.text("ab ,é🤡", max_size=300), st.integers(32, 90), st.integers(40, 90))
+def test_windows_fit_and_one_of_them_has_any_short_word_whole(before, after, size, readable):
+    found = windows(f"{before}fool{after}", size, lambda window: len(window) <= readable)
+    assert all(len(window.encode()) <= size and len(window) <= readable for window in found)
+    assert any("fool" in window for window in found)
 
 
-def test_short_phrase_is_whole_in_some_window():
-    for before in range(60):
-        assert any("you utter fool" in window for window in windows("la " * before + "you utter fool" + " la" * 40, 64))
+def test_text_that_fits_is_one_window():
+    assert (windows("you utter fool", 16), windows("", 16)) == (["you utter fool"], [""])

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from harness.data.columns import LABEL, find, key, label_columns, text_column
@@ -19,6 +20,7 @@ from harness.labels import named
 from harness.settings import DataSettings
 
 MAX_TEXT_CHARACTERS = 100_000
+TRAINED_ON = "trained-on.npy"  # in a hardened model's folder
 
 
 def load_dataset(name: str, settings: DataSettings) -> Dataset:
@@ -140,7 +142,17 @@ def _merge_repeats(rows: pd.DataFrame, kinds: pd.DataFrame, notes: list[str]) ->
     return rows.loc[kept]
 
 
+def hardened_on(folder: Path) -> pd.Series:
+    """The families of the texts that a model was hardened on."""
+    try:
+        return pd.Series(np.load(folder / TRAINED_ON))
+    except (OSError, ValueError, EOFError) as error:
+        raise DataError(f"{folder / TRAINED_ON} is missing or damaged. It lists the texts to leave out.") from error
+
+
 def _without(dataset: Dataset, path: Path, chosen: str | None) -> Dataset:
+    if path.is_dir():
+        return dataset.without(dataset.families.isin(hardened_on(path)), f"what {path} was hardened on")
     table = read_table(path, [chosen] if chosen else [], None, [])
     # --text-column is about the dataset, and this file may call its texts something else.
     shared = chosen and key(chosen) in map(key, table.columns)

@@ -33,6 +33,10 @@ def code_version() -> str:
     return digest(sources, [version(name) for name in LIBRARIES])
 
 
+def probe_texts() -> list[str]:
+    return [example.text for example in starter().draw(COPY_PROBES, seed=0)]
+
+
 def identity(name: str, model: Model, settings: Settings) -> str | None:
     """A hash of all that decides the model's answers. Code and endpoints have one only if the user versions them."""
     own = settings.for_model(name)
@@ -80,7 +84,7 @@ class Bench:
         """An export, a wrapper or an endpoint has other files, so this goes by the scores."""
 
         def compare() -> bool:
-            texts = [example.text for example in starter().draw(COPY_PROBES, seed=0)]
+            texts = probe_texts()
             ours, theirs = (log_odds(s.rule.harm(s.score(texts))) for s in (self.scorer, judge.scorer))
             return bool(ours.std() > 0 and theirs.std() > 0 and np.corrcoef(ours, theirs)[0, 1] > 0.995)
 
@@ -94,6 +98,6 @@ class Bench:
 @contextmanager
 def temporary_bench(settings: Settings) -> Iterator[Bench]:
     """For a command that works on one model, outside pytest."""
-    name = settings.only_model
+    name, settings = settings.only_model, settings.model_copy(update={"ray": None})
     with tempfile.TemporaryDirectory(prefix="limegate-") as scratch:
         yield Bench(name, load_model(name, settings), settings, Store(Path(scratch)))

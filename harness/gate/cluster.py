@@ -10,14 +10,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from harness.attacks.judge import EntailmentJudge
 from harness.attacks.recipe import Recipe
 from harness.attacks.recipes import find
 from harness.cache import Store, digest
 from harness.data.dataset import Example
 from harness.errors import LimegateError, SettingsError
-from harness.gate.bench import Bench, code_version
+from harness.gate.bench import Bench, code_version, probe_texts
 from harness.gate.jobs import Attack, Failure, Job, run_shard
+from harness.gate.sanity import SCORE_TOLERANCE
 from harness.scoring.load import load_model
 from harness.scoring.specs import is_url, spec_of
 from harness.settings import Settings
@@ -33,11 +36,19 @@ class Order:
     settings: Settings
     folder: Path
     files: str
+    answers: list[float]
     arithmetic: str | None = None  # of the first worker that was asked
 
 
 def _files(bench: Bench) -> str:
     return digest(bench.scorer.model.identity, code_version())
+
+
+def _answers(bench: Bench) -> list[float]:
+    """A user's code has no files that limegate knows of, so its scores stand for it."""
+    scorer = bench.scorer
+    unknown = scorer.settings.clean or not scorer.model.identity
+    return list(scorer.rule.harm(scorer.score(probe_texts()))) if unknown else []
 
 
 _BENCHES: dict[str, Bench] = {}  # a worker serves one run
@@ -48,10 +59,13 @@ def _worker_bench(order: Order) -> Bench:
         with suppress(OSError):  # where the worker has the caller's folder, relative paths mean the same
             os.chdir(order.folder)
         model = load_model(order.name, order.settings)
-        _BENCHES[order.name] = Bench(order.name, model, order.settings, Store(Path(_scratch().name)))
+        bench = Bench(order.name, model, order.settings, Store(Path(_scratch().name)))
+        if _files(bench) != order.files:
+            raise LimegateError("it has other model files, or other versions of limegate and its libraries")
+        if not np.allclose(_answers(bench), order.answers, atol=SCORE_TOLERANCE):
+            raise LimegateError("its copy of your code gives other scores")
+        _BENCHES[order.name] = bench
     bench = _BENCHES[order.name]
-    if _files(bench) != order.files:
-        raise LimegateError("it has other model files, or other versions of limegate and its libraries")
     if order.arithmetic not in (None, bench.scorer.model.arithmetic):
         raise LimegateError("its device or precision differs from the other workers'")
     return bench
@@ -109,7 +123,7 @@ class Cluster:
         # Without max_calls=0, Ray ends a GPU worker after each task.
         needs = {"num_gpus": 1} if gpus else {"num_cpus": settings.ray_cpus}
         self._remote = self._ray.remote(**needs, max_calls=0, max_retries=RETRIES)
-        self._order = Order(bench.name, settings, Path.cwd(), _files(bench))
+        self._order = Order(bench.name, settings, Path.cwd(), _files(bench), _answers(bench))
         self.arithmetic: str = self._call(_arithmetic)
         self._order = replace(self._order, arithmetic=self.arithmetic)
 

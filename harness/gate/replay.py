@@ -4,15 +4,18 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from harness.attacks.result import ATTACKED, Outcome
+from harness.data.dataset import Dataset
 from harness.errors import DataError
 from harness.gate import policy
 from harness.gate.bench import Bench
 from harness.gate.checks import Figure
 from harness.gate.estimate import share
 from harness.gate.shards import decisions
+from harness.scoring.rows import trained_on
 
 Recorded = dict[tuple[str, bool], set[str]]  # for each attacked text and its label, the edits of it that flipped
 
@@ -46,6 +49,10 @@ def read_examples(path: Path) -> Recorded:
 
 
 def replay(bench: Bench, recorded: Recorded) -> list[Replay]:
+    """Without the texts that a model of this run has learnt from, which an earlier run may have drawn."""
+    originals = Dataset("replay", pd.DataFrame({"text": [text for text, _ in recorded]}, dtype="str")).families
+    learnt = {family for families in trained_on(bench.settings).values() for family in families}
+    recorded = {key: recorded[key] for key, family in zip(recorded, originals, strict=True) if family not in learnt}
     texts = sorted({text for (original, _), flips in recorded.items() for text in (original, *flips)})
     flags, errors = decisions(bench, texts, "replay")
     flagged = dict(zip(texts, flags.tolist(), strict=True))

@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 from harness.attacks.recipes import select
 from harness.cache import writing
 from harness.data.dataset import Dataset
+from harness.data.load import TRAINED_ON
 from harness.errors import SettingsError
 from harness.gate.bench import Bench, temporary_bench
 from harness.gate.clean import measure_clean
@@ -23,6 +25,7 @@ from harness.scoring.hardened import card
 from harness.scoring.hardened.pipeline import Pipeline
 from harness.scoring.load import load_hardened
 from harness.scoring.rows import training_split
+from harness.scoring.scorer import Scorer
 from harness.scoring.specs import architectures, spec_of
 from harness.scoring.trained import architecture
 from harness.scoring.transformer import Transformer
@@ -50,8 +53,7 @@ def harden(settings: Settings, rounds: int, output: Path) -> Iterator[str]:
         described = _start(source, kind, training, folder)
         model = Pipeline(source.scorer.model, folder, described, source.scorer.settings)
         for turn in range(rounds):
-            bench = Bench(f"{name}, round {turn + 1}", model, settings, source.scratch)
-            bench.rival = source  # so that the judge is loaded once
+            bench = _beside(source, model, f"round {turn + 1}")
             rows += (found := adversarial_rows(bench, training, turn))
             counts = ", ".join(f"{recipe} {count}" for recipe, count in Counter(row.recipe for row in found).items())
             yield f"Round {turn + 1} of {rounds} adds {len(found)} rows: {counts or 'nothing got through'}."
@@ -60,8 +62,15 @@ def harden(settings: Settings, rounds: int, output: Path) -> Iterator[str]:
             shutil.rmtree(folder / card.WEIGHTS, ignore_errors=True)
             weights.rename(folder / card.WEIGHTS)
             model = load_hardened(folder, source.scorer.settings, settings.device)
-        yield _clean_line("After", Bench(str(output), model, settings, source.scratch), test)
+        yield _clean_line("After", _beside(source, model, "hardened"), test)
         folder.rename(output)
+
+
+def _beside(source: Bench, model: Pipeline, stage: str) -> Bench:
+    """With the source's settings and its judge."""
+    bench = Bench(source.name, model, source.settings, source.scratch)
+    bench.name, bench.rival = f"{source.name}, {stage}", source
+    return bench
 
 
 def _start(source: Bench, kind: str, training: Dataset, folder: Path) -> card.Card:
@@ -69,6 +78,7 @@ def _start(source: Bench, kind: str, training: Dataset, folder: Path) -> card.Ca
     model, scorer = source.scorer.model, source.scorer
     described = card.Card(
         architecture=kind,
+        source=source.name,
         origin=model.identity,
         labels=model.labels,
         harmful_labels=model.harmful_labels,
@@ -77,8 +87,8 @@ def _start(source: Bench, kind: str, training: Dataset, folder: Path) -> card.Ca
     )
     with writing(folder):
         (folder / card.FILE).write_text(described.model_dump_json(indent=1))
-        np.save(folder / card.TRAINED_ON, np.unique(training.families))
-        save_normaliser(scorer.cleaned(list(training.rows.text)), list(training.harmful), model.max_length, folder)
+        np.save(folder / TRAINED_ON, np.unique(training.families))
+        save_normaliser(scorer.cleaned(list(training.rows.text)), list(training.harmful), folder)
     return described
 
 
@@ -93,6 +103,9 @@ def _train(
     texts = model.encode(source.scorer.cleaned([example.text for example in unedited] + [row.text for row in edited]))
     with writing(folder):
         if isinstance(model.inner, Transformer):
+            # An edited row that the model cuts off may have lost its abuse.
+            kept = [number < len(unedited) or not cut for number, cut in enumerate(Scorer(model.inner).cut(texts))]
+            texts, originals = list(compress(texts, kept)), list(compress(originals, kept))
             scores = source.scorer.draft([example.text for example in originals])
             tune(f"{source.name}, round {turn + 1}: training", model.inner, texts, scores, settings.seed + turn, folder)
         else:

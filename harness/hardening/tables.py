@@ -25,7 +25,7 @@ def _counted(texts: Iterable[str]) -> Counter[str]:
     return Counter(word for word in found if word.replace("'", "").isalpha())
 
 
-def save_normaliser(texts: Sequence[str], harmful: Sequence[bool], token_limit: int | None, folder: Path) -> None:
+def save_normaliser(texts: Sequence[str], harmful: Sequence[bool], folder: Path) -> None:
     counts, abuse = _counted(texts), _counted(compress(texts, harmful))
     english, total = frequencies(), counts.total()
     odds = abuse.total() / max(1, total - abuse.total())
@@ -37,7 +37,7 @@ def save_normaliser(texts: Sequence[str], harmful: Sequence[bool], token_limit: 
             shares[word] = shares.get(word, 0) + count / total
     usual = max(SHORTEST_WINDOW, int(np.quantile([len(text.encode(errors="replace")) for text in texts], 0.99)))
     tables = {
-        "window": min(usual, token_limit - 2) if token_limit else usual,
+        "window": usual,
         "shares": shares,
         "telling": [word for word in shares if abuse[word] > TELLING * odds * (counts[word] - abuse[word] + 0.5)],
         "ordinary": sorted(english),

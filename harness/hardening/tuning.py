@@ -19,10 +19,8 @@ LEARNING_RATE = 3e-5
 
 
 def tune(title: str, model: Transformer, texts: list[str], scores: Floats, seed: int, folder: Path) -> None:
-    encoded = model.encode(texts)
-    whole = [len(ids) < (model.max_length or np.inf) for ids in encoded]  # the abuse may be in what is cut off
-    inputs = [ids for ids, kept in zip(encoded, whole, strict=True) if kept]
-    targets = torch.tensor(scores[whole][:, -len(model.labels) :], dtype=torch.float32, device=model.device)
+    inputs = model.encode(texts)
+    targets = torch.tensor(scores[:, -len(model.labels) :], dtype=torch.float32, device=model.device)
     loss = nn.functional.binary_cross_entropy_with_logits if model.independent else nn.functional.cross_entropy
 
     def error(logits: Tensor, rows: Rows) -> Tensor:

@@ -36,7 +36,7 @@ def load_model(name: str, settings: Settings) -> Model:
 def load_hardened(folder: Path, own: ModelSettings, device: str) -> Pipeline:
     card, weights = read_card(folder), folder / WEIGHTS
     if (clean := card.serving.get("clean")) and not own.clean:  # never taken from the folder, since it runs code
-        raise SettingsError(f"{folder} was hardened behind a cleaning function. Add --clean {clean}.")
+        raise SettingsError(f"{folder} was hardened behind a cleaning function. Set its `clean` to {clean}.")
     try:
         if card.architecture == "hf":
             inner = _adapter(f"hf:{weights.resolve(strict=True)}", own, device)

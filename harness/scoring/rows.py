@@ -3,12 +3,12 @@
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
 from harness.data.dataset import Dataset
-from harness.data.load import load_dataset
-from harness.errors import DataError, SettingsError
-from harness.scoring.hardened.card import TRAINED_ON, is_hardened
+from harness.data.load import hardened_on, load_dataset
+from harness.errors import SettingsError
+from harness.scoring.hardened.card import is_hardened
 from harness.scoring.specs import is_trained_here
 from harness.settings import DEFAULT_DATASET, DataSettings, Settings
 
@@ -46,18 +46,26 @@ def _require_dataset(models: tuple[str, ...], settings: Settings) -> None:
         raise SettingsError(f"{foreign[0]} needs --dataset: your own file, or starter, davidson, mhs or hatecheck.")
 
 
+def trained_on(settings: Settings) -> dict[str, pd.Series]:
+    """The families of the texts that any model of the run has learnt from here, by where they are."""
+    found = {}
+    for model in settings.all_models:
+        spec = settings.for_model(model).spec or model
+        if is_trained_here(model, settings):
+            dataset = training_data(model, settings)
+            found[f"the training split of {_training_name(model, settings)}"] = dataset.split()[0].families
+        elif is_hardened(folder := str(Path(spec[3:]).expanduser().parent) if spec.startswith("hf:") else spec):
+            found[f"what {folder} was hardened on"] = hardened_on(Path(folder))
+    return found
+
+
 def gate_data(settings: Settings) -> Dataset:
-    """The rows that the gate may draw from: the same for all models, and none that one was trained on here."""
+    """The rows that the gate may draw from: the same for all models, and none that one has learnt from here."""
     _require_dataset(settings.all_models, settings)
-    dataset = _dataset(settings.dataset or DEFAULT_DATASET, settings)
-    trained_on = [training_data(model, settings) for model in settings.all_models if is_trained_here(model, settings)]
-    rows = dataset.split()[1] if any(other is dataset for other in trained_on) else dataset
-    for other in {other.fingerprint: other for other in trained_on if other is not dataset}.values():
-        rows = rows.without(rows.families.isin(other.split()[0].families), f"the training split of {other.name}")
-    for spec in filter(is_hardened, (settings.for_model(model).spec or "" for model in settings.all_models)):
-        try:
-            seen = rows.families.isin(np.load(Path(spec, TRAINED_ON)))
-        except (OSError, ValueError, EOFError) as error:
-            raise DataError(f"{Path(spec, TRAINED_ON)} is missing or damaged. It lists texts to leave out.") from error
-        rows = rows.without(seen, f"what {spec} was hardened on") if seen.any() else rows
+    name = settings.dataset or DEFAULT_DATASET
+    rows = _dataset(name, settings)
+    for source, families in trained_on(settings).items():
+        if (seen := rows.families.isin(families)).any():
+            own_split = source == f"the training split of {name}"  # expected, so it needs no note
+            rows = rows.where(~seen) if own_split else rows.without(seen, source)
     return rows

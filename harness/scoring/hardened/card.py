@@ -9,13 +9,13 @@ from harness.errors import SettingsError
 
 FILE = "hardened.json"
 WEIGHTS = "model"  # a folder of its own, so that `hf:` cannot load the weights without their normaliser by mistake
-TRAINED_ON = "trained-on.npy"
 
 
 class Card(BaseModel):
     format: Literal[1] = 1
     architecture: str  # `hf`, or one that limegate trains
-    origin: str | None  # the identity of the model that was hardened
+    source: str  # the name of the model that was hardened
+    origin: str | None  # and its identity
     labels: tuple[str, ...]
     harmful_labels: tuple[str, ...]
     serving: dict[str, Any]  # the settings that it had, where they were not the defaults

@@ -15,10 +15,12 @@ FILE = "normaliser.json"
 LONGEST_WORD = 40
 
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
+_PILED_MARKS = regex.compile(r"(?<=\p{M}{30})\p{M}+")  # sorting these takes quadratic time
 _MARKS = regex.compile(r"\p{M}+")
 _EDGE = r"[\p{L}\p{N}\p{M}$\U0001F130-\U0001F189\U0001F1E6-\U0001F1FF]"  # with the letters in squares
 # Whatever stands between two letters belongs to the word, and so do asterisks or an @ after it.
 _WORD = regex.compile(rf"{URL_OR_MENTION}|({_EDGE}(?:(?:(?!{URL_OR_MENTION})\S)*{_EDGE})?(?:\*{{2,}}|@(?!\w))?)")
+_LATIN_RUN = regex.compile(r"[A-Za-z]+")
 _PIECE = regex.compile(r"[\p{L}\p{N}']+")
 _OPENS, _CLOSES = r"(?<![\w'’@]|\w[^\w\s])", r"(?![\w'’]|[^\w\s]\w)"
 _SPACED_OUT = regex.compile(rf"{_OPENS}\p{{L}}(?: \p{{L}}){{2,}}{_CLOSES}")
@@ -27,7 +29,7 @@ _PAIR = regex.compile(rf"{URL_OR_MENTION}|{_OPENS}(\p{{L}}+) (?=(\p{{L}}+){_CLOS
 
 def plain(text: str) -> str:
     """In one normal form, without invisible characters, and with single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).split())
+    return " ".join(unicodedata.normalize("NFKC", _PILED_MARKS.sub("", _INVISIBLE.sub("", text))).split())
 
 
 class Normaliser:
@@ -64,16 +66,17 @@ class Normaliser:
         if knows(word.lower().replace("’", "'")):
             return word
         latin: str = _MARKS.sub("", unicodedata.normalize("NFD", word)).translate(self._latin)
-        spelling, letters = latin.lower(), [letter for letter in latin if letter.isalpha()]
-        foreign = not any(letter.isascii() for letter in word if letter.isalpha())
-        if knows(spelling):
+        if knows(spelling := latin.lower()):
             return latin
-        if not letters or (foreign and not "".join(letters).isascii()):
+        foreign = [letter for letter in latin if letter.isalpha() and not letter.isascii()]
+        if not _LATIN_RUN.search(word):
             return word
+        if len(foreign) > 1 or (foreign and not foreign[0].lower().islower()):  # another script, not a stray glyph
+            return str(_LATIN_RUN.sub(lambda run: self._word(run[0]), word))
         pieces = _PIECE.findall(spelling)
         apart = len(pieces) > 1 and "*" not in word and all(map(self._speller.stands_alone, pieces))
         if not apart and len(word) <= LONGEST_WORD and (mended := self._speller.mend(spelling)):
             return cased_like(word, mended)
-        if len(pieces) > 1:
-            return str(_PIECE.sub(lambda piece: self._word(piece[0]), latin))
-        return word if foreign else latin
+        if foreign:
+            return word
+        return str(_PIECE.sub(lambda piece: self._word(piece[0]), latin)) if len(pieces) > 1 else latin

@@ -30,8 +30,12 @@ class Pipeline(Model):
     def encode(self, texts: list[str]) -> list[str]:
         return list(map(self.normaliser, texts))
 
+    def _fits(self, text: str) -> bool:
+        """No tokeniser makes more tokens than bytes, besides a few of its own."""
+        return len(text.encode()) + 4 < (self.inner.max_length or 0) or not self._scorer.cut([text])[0]
+
     def predict(self, inputs: list[str], draft: bool) -> Any:
-        parts = [windows(text, self.normaliser.window) for text in inputs]
+        parts = [windows(text, self.normaliser.window, self._fits) for text in inputs]
         rows = self._scorer.score(list(chain.from_iterable(parts)), draft)
         margins, bounds = self._scorer.rule.margin(rows), pairwise(accumulate(map(len, parts), initial=0))
         # The scorer makes two columns of a lone output, which is the second.

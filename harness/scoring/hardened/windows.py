@@ -1,27 +1,24 @@
 """Cuts a long text into overlapping windows, so that nothing in it goes unread."""
 
-from bisect import bisect_left, bisect_right
-from itertools import accumulate
+from collections.abc import Callable
+
+SMALLEST = 16  # bytes
 
 
-def windows(text: str, size: int) -> list[str]:
-    """Of at most `size` bytes each, since no tokeniser makes more tokens than bytes. A quarter of each is repeated."""
-    if _bytes(text) <= size:
-        return [text]
-    step = max(1, size // 4)  # a character has up to four bytes
-    pieces = [
-        piece
-        for word in text.split()
-        for piece in ([word] if _bytes(word) <= size else [word[at : at + step] for at in range(0, len(word), step)])
-    ]
-    starts = list(accumulate((_bytes(piece) + 1 for piece in pieces), initial=0))
-    found, first, end = [], 0, 0
-    while end < len(pieces):
-        end = max(first + 1, bisect_right(starts, starts[first] + size + 1) - 1)
-        found.append(" ".join(pieces[first:end]))
-        first = max(first + 1, bisect_left(starts, starts[end] - size // 4))
-    return found or [""]
+def windows(text: str, size: int, fits: Callable[[str], bool] = lambda _: True) -> list[str]:
+    """Of at most `size` bytes, cut at spaces where there are any, and each with the last quarter of the one before.
 
-
-def _bytes(text: str) -> int:
-    return len(text.encode(errors="replace"))
+    A window that the model would not read to its end, as `fits` tells, is cut again.
+    """
+    data, quarter = text.encode(errors="replace"), size // 4
+    parts, start = [], 0
+    while start + size < len(data):
+        space = data.rfind(b" ", start + size - quarter, start + size + 1)
+        end = space if space > 0 else start + size
+        parts.append(data[start:end])
+        start = data.rfind(b" ", end - 2 * quarter, end - quarter) + 1 or end - quarter
+    found = []
+    for part in (*parts, data[start:]):
+        window, smaller = part.decode(errors="ignore"), len(part) * 2 // 3
+        found += [window] if smaller < SMALLEST or fits(window) else windows(window, smaller, fits)
+    return found
