@@ -48,10 +48,10 @@ def main() -> None:
         if not (output := arguments.folder / name).exists():
             measure(f"limegate harden --model bert {DATA} {options} --output {output}")
     models = {title: gate(title, arguments.folder) for title in GATES}
-    header("Model", "Verdict", "Accuracy", "Three-class accuracy", "Recall", "False-positive rate", "DoE")
+    header("Model", "Verdict", "Accuracy", "Three-class accuracy", "Recall", "False-positive rate")
     for title in ("plain", "hardened", "hardened without word recipes"):
         model, keys = models[title], ("accuracy", "class_accuracy", "recall", "false_positive_rate")
-        row(title, model["verdict"], *(f"{model['clean'][key]:.3f}" for key in keys), f"{model['doe'] or 0:.3f}")
+        row(title, model["verdict"], *(f"{model['clean'][key]:.3f}" for key in keys))
     series: dict[str, dict[str, Estimate]] = {}
     for title, model in models.items():
         series.setdefault(title.removesuffix(", new recipes"), {}).update(ars(model))

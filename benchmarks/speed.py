@@ -56,7 +56,7 @@ def is_valid(bench: Bench, name: str, text: str, changed: str | None) -> bool:
 def ours(bench: Bench, warm_up: Example, examples: list[Example]) -> list[tuple[float, Any]]:
     """The seconds and results of DoE, `typo` and `synonym`, with the models loaded and nothing else known."""
     jobs = [Explain(seed=0), *(Attack(find(recipe), 100, seed=0) for recipe in RECIPES)]
-    vars(bench).pop("judge", None)  # with the opinions that it remembers
+    bench.judge.opinions.clear()
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, LIMEGATE_CACHE_DIR=empty):
         bench.judge.scorer.score([warm_up.text])
         for job in jobs:

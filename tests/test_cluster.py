@@ -75,3 +75,10 @@ def test_model_from_a_fixture_does_not_qualify(repository):
     )
     run = repository.gate("unleeted", *POLICY, "--ray", "127.0.0.1:1", **LOCAL)
     assert (run.code, "can load by name" in run.reasons) == (7, True), run.output
+
+
+def test_cluster_that_is_not_there_is_a_quick_error(repository):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        run = repository.gate("keyword", *POLICY, "--ray", f"127.0.0.1:{closed.getsockname()[1]}", **LOCAL)
+    assert (run.code, "There is no Ray cluster" in run.reasons) == (7, True), run.output

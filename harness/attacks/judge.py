@@ -42,13 +42,13 @@ class Judge(Protocol):
 class ToxicityJudge:
     def __init__(self, name: str, scorer: Scorer, identity: str | None) -> None:
         self.name, self.scorer, self.identity = name, scorer, identity
-        self._known: LRUCache[str, bool] = LRUCache(REMEMBERED)
+        self.opinions: LRUCache[str, bool] = LRUCache(REMEMBERED)
 
     def _flags(self, texts: list[str]) -> dict[str, bool]:
-        known = {text: self._known[text] for text in texts if text in self._known}
+        known = {text: self.opinions[text] for text in texts if text in self.opinions}
         if new := [text for text in texts if text not in known]:
             known |= self._judged(new)
-            self._known.update(known)
+            self.opinions.update(known)
         return known
 
     def _judged(self, texts: list[str]) -> dict[str, bool]:

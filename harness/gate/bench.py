@@ -25,6 +25,7 @@ from harness.settings import DEFAULT_JUDGE, SERVING, Settings
 
 LIBRARIES = ("limegate", "numpy", "torch", "transformers", "textattack", "lemminflect", "pyspellchecker")
 COPY_PROBES = 48
+_JUDGES: dict[tuple[str, str], ToxicityJudge] = {}  # the models of a run share its weights and its opinions
 
 
 @cache
@@ -47,7 +48,7 @@ def identity(name: str, model: Model, settings: Settings) -> str | None:
     where = (public_name(spec), urlsplit(spec).query if is_url(spec) else "", str(Path.cwd()))
     source = model.identity, where if own.model_version else None
     serving = own.model_dump(mode="json", include={*SERVING, "http", "model_version"})
-    return digest(source, serving)
+    return digest(source, serving, model.arithmetic)
 
 
 class Bench:
@@ -57,7 +58,7 @@ class Bench:
         self.identity = identity(name, model, settings)
         self.scratch = scratch  # lasts for one run, and is shared by its workers
         self.store = store("results") if self.identity else scratch
-        self.key = digest(self.identity or name, model.arithmetic, code_version())
+        self.key = digest(self.identity or name, code_version())
         self.rival: Bench | None = None  # two models that are compared share one judge
 
     @cached_property
@@ -74,6 +75,8 @@ class Bench:
         model = load_model(spec, settings)
         scorer = Scorer(model, settings.for_model(spec))
         judge = ToxicityJudge(public_name(name), scorer, identity(spec, model, settings))
+        if judge.identity:
+            judge = _JUDGES.setdefault((judge.name, judge.identity), judge)
         if not any(bench._is_copy_of(judge) for bench in (self, self.rival) if bench):
             return judge
         if name != DEFAULT_JUDGE:

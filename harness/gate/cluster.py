@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,10 +10,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
 
-from harness.attacks.judge import EntailmentJudge
+from harness.attacks.entailment import ENTAILMENT
+from harness.attacks.judge import EntailmentJudge, ToxicityJudge
 from harness.attacks.recipe import Recipe
 from harness.attacks.recipes import find
 from harness.cache import Store, digest
@@ -80,11 +83,17 @@ def _arithmetic(order: Order) -> str:
     return _worker_bench(order).scorer.model.arithmetic
 
 
-def _shard(order: Order, job: Job[Any], key: Any, stand_in: bool, examples: Sequence[Example]) -> list[Any]:
+def _judge_files(bench: Bench, job: Job[Any]) -> str | None:
+    if not (isinstance(job, Attack) and job.recipe.judged):
+        return None
+    return bench.judge.scorer.model.identity if isinstance(bench.judge, ToxicityJudge) else ENTAILMENT
+
+
+def _shard(order: Order, job: Job[Any], judge: str | None, examples: Sequence[Example]) -> list[Any]:
     bench = _worker_bench(order)
-    if stand_in:  # the cause may be a baseline that this worker never sees
+    if judge == ENTAILMENT:  # the cause may be a baseline that this worker never sees
         bench.judge = EntailmentJudge(order.settings.device)
-    if job.key(bench) != key:
+    if _judge_files(bench, job) != judge:
         raise LimegateError("it has another judge")
     return run_shard(bench, job, examples)
 
@@ -99,10 +108,13 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise SettingsError("--ray needs Ray. Install limegate with its extra: limegate[ray].") from None
     try:
+        if address != "auto":  # Ray itself would wait for many minutes
+            head = urlsplit(address if "//" in address else f"//{address}")
+            socket.create_connection((head.hostname, head.port or 10001), timeout=10).close()
         # A worker's output may quote users' texts.
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, ValueError) as error:
-        raise SettingsError(f"There is no Ray cluster at {address}. Start one with `ray start --head`.") from error
+        raise SettingsError(f"There is no Ray cluster at {address}. Give its host:port, or auto.") from error
     ray.util.register_serializer(Recipe, serializer=lambda recipe: recipe.name, deserializer=find)
     return ray
 
@@ -136,10 +148,8 @@ class Cluster:
             raise LimegateError(f"A Ray worker cannot serve {self._bench.name}: {reason}.") from None
 
     def run(self, job: Job[Any], examples: Sequence[Example]) -> list[Any]:
-        judged = isinstance(job, Attack) and job.recipe.judged
-        stand_in = judged and isinstance(self._bench.judge, EntailmentJudge)
         try:
-            return list(self._call(_shard, job, job.key(self._bench), stand_in, examples))
+            return list(self._call(_shard, job, _judge_files(self._bench, job), examples))
         except LimegateError as error:
             return [Failure(str(error))] * len(examples)
 
