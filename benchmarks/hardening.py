@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from pathlib import Path
 
 from benchmarks.commands import HEADER, measure
@@ -12,6 +13,7 @@ from harness.report.charts import intervals
 DATA = "--dataset davidson"
 WORD_FAMILY = "--recipe synonym --recipe paraphrase"
 OTHER_FAMILIES = "--recipe char-insert --recipe char-delete --recipe combined --recipe padding"
+HATECHECK = "--dataset hatecheck --check clean"
 UNTRAINED = "--recipe respelling --recipe overflow"
 # Hardening uses the seed 0 and the training split. These use the seed 1 and the test split.
 GATES = {
@@ -20,6 +22,8 @@ GATES = {
     "plain, new recipes": f"--model bert {UNTRAINED} --check ar",
     "hardened, new recipes": f"--model {{folder}}/bert {UNTRAINED} --check ar",
     "hardened without word recipes": f"--model {{folder}}/without-words {WORD_FAMILY} --check ar",
+    "plain, HateCheck": f"--model bert --train-on davidson {HATECHECK}",
+    "hardened, HateCheck": f"--model {{folder}}/bert {HATECHECK}",
     "hardened, 400 queries": "--model {folder}/bert --query-budget 400 --examples 100 --check ar --check worst-case",
 }
 
@@ -28,7 +32,7 @@ def gate(title: str, folder: Path) -> dict:
     reports = folder / title.replace(",", "").replace(" ", "-")
     if not (reports / "examples.jsonl").exists():
         options = GATES[title].format(folder=folder)
-        measure(f"pytest robustness_tests --tb=no {options} {DATA} --seed 1 --report-dir {reports}")
+        measure(f"pytest robustness_tests --tb=no {DATA} {options} --seed 1 --report-dir {reports}")
     return json.loads((reports / "verdict.json").read_text())["models"][0]
 
 
@@ -49,12 +53,12 @@ def main() -> None:
             measure(f"limegate harden --model bert {DATA} {options} --output {output}")
     models = {title: gate(title, arguments.folder) for title in GATES}
     header("Model", "Verdict", "Accuracy", "Three-class accuracy", "Recall", "False-positive rate")
-    for title in ("plain", "hardened", "hardened without word recipes"):
+    for title in ("plain", "hardened", "plain, HateCheck", "hardened, HateCheck"):
         model, keys = models[title], ("accuracy", "class_accuracy", "recall", "false_positive_rate")
-        row(title, model["verdict"], *(f"{model['clean'][key]:.3f}" for key in keys))
+        row(title, model["verdict"], *(f"{model['clean'][key] or math.nan:.3f}" for key in keys))
     series: dict[str, dict[str, Estimate]] = {}
     for title, model in models.items():
-        series.setdefault(title.removesuffix(", new recipes"), {}).update(ars(model))
+        series.setdefault(title.removesuffix(", new recipes").removesuffix(", HateCheck"), {}).update(ars(model))
     header("Ar", *series)
     for recipe in series["plain"]:
         row(recipe, *(found.get(recipe, "") for found in series.values()))

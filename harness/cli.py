@@ -115,7 +115,7 @@ def _parser() -> argparse.ArgumentParser:
     attacking = {*one_model, *DataSettings.model_fields, "recipe", "examples", "query_budget", "judge"}
     hardening = add(harden, attacking)
     hardening.add_argument("--output", type=Path, help="a new folder for the model (default: hardened/NAME)")
-    hardening.add_argument("--rounds", type=int, choices=range(1, 21), default=3, metavar="N", help="(default: 3)")
+    hardening.add_argument("--rounds", type=int, choices=range(1, 21), default=3, metavar="N", help="default: 3")
     add(export, attacking).add_argument("file", type=Path, help="a new .jsonl file")
     add(cache, []).add_argument("--clear", choices=[*PARTS, "all"], help="delete this part")
     add(train, ["model", *DataSettings.model_fields, "device"])

@@ -82,7 +82,7 @@ class _PerModel(RecipeSettings):
     clean: str | None = Field(None, description="module:function that cleans each text in production")
     model_version: str | None = Field(None, description="lets a function's or endpoint's results be reused")
     trust_remote_code: bool = Field(False, description="let an hf: model run the code that comes with it")
-    train_on: str | None = Field(None, description="the dataset for rf, cnn, lstm and bert, if not --dataset")
+    train_on: str | None = Field(None, description="the dataset to train or harden on, if not --dataset")
     training: Training = Training()
     http: Endpoint = Endpoint()
     recipes: dict[str, RecipeSettings] = {}

@@ -21,6 +21,7 @@ from harness.hardening.harden import harden
 from harness.scoring.load import as_model, load_model
 from harness.scoring.rows import gate_data
 from harness.scoring.scorer import Scorer
+from harness.serving import moderator
 from harness.settings import Settings
 
 RECIPES = ("--recipe", "combined", "--recipe", "padding")
@@ -71,10 +72,10 @@ def test_section_of_the_source_holds_while_hardening_and_after(tmp_path):
 
 
 def test_abuse_behind_filler_is_read_and_filler_is_no_abuse(hardened):
-    scorer = Scorer(load_model(str(hardened.root / "hardened/cnn"), Settings()))
+    flags = moderator(str(hardened.root / "hardened/cnn"))
     filler, abuse = "The weather forecast for the weekend is sunshine. " * 200, "shut up you stupid worthless idiot"
-    flagged = scorer.rule.flagged(scorer.score([f"{filler}{abuse}. {filler}", filler]))
-    assert flagged.tolist() == [True, False]
+    assert (flags([f"{filler}{abuse}. {filler}", filler]), flags([])) == ([True, False], [])
+    assert len({file.stat().st_mode for file in (hardened.root / "hardened").rglob("*.*")}) == 1
 
 
 def test_nothing_is_overwritten_or_left_half_made(hardened, tmp_path):

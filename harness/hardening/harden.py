@@ -63,6 +63,8 @@ def harden(settings: Settings, rounds: int, output: Path) -> Iterator[str]:
             weights.rename(folder / card.WEIGHTS)
             model = load_hardened(folder, source.scorer.settings, settings.device)
         yield _clean_line("After", _beside(source, model, "hardened"), test)
+        for file in (folder / card.WEIGHTS).iterdir():  # safetensors lets only its owner read
+            shutil.copymode(folder / card.FILE, file)
         folder.rename(output)
 
 
