@@ -71,7 +71,9 @@ def harden(arguments: argparse.Namespace, settings: Settings) -> None:
     for line in harden.harden(settings, arguments.rounds, output):
         print(line, flush=True)
     gate = ["pytest", "robustness_tests", "--model", str(output)]
-    gate += as_typed(vars(arguments), {*DataSettings.model_fields, "clean", "trust_remote_code"})
+    gate += as_typed(vars(arguments), {*DataSettings.model_fields, "clean", "trust_remote_code"} - {"split"})
+    if settings.split:  # the model may have seen all of the split that it was hardened on
+        gate += ["--split", "YOUR-TEST-SPLIT"]
     if not settings.dataset:
         gate += ["--dataset", settings.for_model(settings.only_model).train_on or DEFAULT_DATASET]
     print(f"The hardened model is in {output}. Next: {shlex.join(gate)}")

@@ -39,7 +39,7 @@ class Normaliser:
         self.window: int = tables["window"]
         self._speller = Speller(tables["shares"], tables["telling"], tables["ordinary"])
         self._latin = str.maketrans(tables["look_alikes"] | {"’": "'"})
-        self._word = lru_cache(maxsize=1 << 16)(self._mended)
+        self._remembered = lru_cache(maxsize=1 << 16)(self._mended)
 
     @classmethod
     def load(cls, folder: str | Path) -> "Normaliser":
@@ -60,6 +60,9 @@ class Normaliser:
                 if end - start > 2 and self._speller.knows((word := "".join(letters[start:end])).lower()):
                     return " ".join([*letters[:start], word, *letters[end:]])
         return str("".join(letters) if len(letters) > 3 else match[0])
+
+    def _word(self, word: str) -> str:
+        return self._remembered(word) if len(word) <= LONGEST_WORD else self._mended(word)
 
     def _mended(self, word: str) -> str:
         knows = self._speller.knows
