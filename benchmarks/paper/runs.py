@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from harness.data.dataset import Dataset
@@ -15,7 +16,9 @@ SETTINGS = Settings(goal=(Goal.ANY_LABEL,), recipe=("char-insert", "char-delete"
 
 def evaluations(name: str, dataset: Dataset, balance: bool = False) -> Iterator[Evaluation]:
     """One for each training seed, all on the same test split."""
+    _, test = dataset.split()
+    test = replace(test, rows=test.rows.assign(id=test.rows.index.astype(str)))  # or a repeated text would count once
     for seed in SEEDS[name]:
         model = trained_model(name, dataset, Training(seed=seed, balance=balance), SETTINGS.device)
         with tempfile.TemporaryDirectory() as folder:
-            yield Evaluation(name, model, dataset.split()[1], SETTINGS, Path(folder))
+            yield Evaluation(name, model, test, SETTINGS, Path(folder))
