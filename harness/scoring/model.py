@@ -1,7 +1,7 @@
 """What limegate needs from a model. An adapter only calls its model; the scorer does the rest."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Model(ABC):
     concurrency = 1  # calls at a time
     max_length: int | None = None  # where `encode` cuts a text
     by_name = False  # `load_model` made it, so another process can make it again
+    resending: Callable[[int], None] | None = None  # an adapter that retries first tells this how many texts
 
     @property
     def arithmetic(self) -> str:
