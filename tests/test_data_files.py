@@ -1,11 +1,14 @@
 """A team's own file gives the result of a clean one, or an error that says what would settle it."""
 
+import bz2
+import gzip
 import json
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from harness.data import table
 from harness.data.dataset import BINARY
 from harness.data.load import load_dataset
 from harness.errors import DataError
@@ -13,6 +16,8 @@ from harness.settings import DataSettings
 
 CLEAN = [("red, round apples", 1), ("NA", 0), ('two\nlines "here"', 1), ("café 🙂", 0)]
 CSV = 'text,label\n"red, round apples",1\nNA,0\n"two\nlines ""here""",1\ncafé 🙂,0\n'
+RECORDS = [{"text": text, "label": label} for text, label in CLEAN]
+POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12345\n"
 
 
 @pytest.fixture
@@ -103,6 +108,8 @@ def test_two_sheets_of_texts_need_a_choice(load, tmp_path):
         (labelled("TRUE|no|1|0.0|Yes"), {}, [1, 0, 1, 0, 1]),
         (labelled("0.5|0,4|75%|1e-3"), {}, [1, 0, 1, 0]),
         (labelled("1|1"), {}, [1, 1]),
+        (labelled("０．７５|#DIV/0!|0.25"), {}, [1, 0]),
+        (labelled("tóxico|to\u0301xico|ok"), {"harmful_labels": "tóxico"}, [1, 1, 0]),
         (labelled("ok|ok"), {}, [0, 0]),
         (labelled("-1|1"), {"harmful_labels": "1"}, [0, 1]),
         (labelled("Sour|sweet"), {"harmful_labels": "sour"}, [1, 0]),
@@ -203,29 +210,30 @@ def test_rows_between_two_stray_quotes_are_pointed_out(load):
         (labelled("0|1|-1"), {}, r"'-1'.*--harmful-labels"),
         (labelled("positive|negative"), {}, "--harmful-labels"),
         (labelled("hate|ok"), {"harmful_labels": "hat"}, "--harmful-labels names"),
-        (labelled("0|1", "is_safe"), {}, "is_safe.*--label-column"),
+        (labelled("0|1", "is_safe"), {}, "no labels.*--label-column"),
         (labelled("0|1", "is_safe"), {"label_column": "is_safe"}, "--harmful-labels 0"),
         (labelled("|".join(map(str, range(99)))), {}, "over 50 values"),
         ("text,comment,label\npear,plum,1\n", {}, "--text-column"),
         ("text,label,toxic\npear,1,0\n", {}, "--label-column"),
         ("text,label,label\npear,1,0\n", {}, "same name"),
-        ("kind,words,verdict\ncomment,pear,toxic\npost,plum,ok\n", {}, "kind, words, verdict.*--text-column"),
+        ("kind,words,verdict\ncomment,pear,toxic\npost,plum,ok\n", {}, "usual name for texts.*--text-column"),
         ("a ripe pear,1\na plum,0\n", {}, "--text-column"),
         ("text,label\n1,a ripe pear tree\n", {}, "--harmful-labels"),
         ('text,label\nfig,0\n"pear,1\nplum,0\n', {}, "quote.*line 3"),
         ('text,label\n"pear,1\n"plum, fig",0\n', {}, "quote.*line 2"),
         ("text,label\nfig,0\npear, plum,1\n", {}, "more fields.*row 3"),
         (f"text,label\n{'pear ' * 30_000},1\n", {}, "100,000 characters.*row 2"),
-        (CSV.encode("utf-16"), {}, "Save it as UTF-8"),
-        ("text,label\ncafé pear,1\n".encode("cp1252"), {}, "Save it as UTF-8"),
         ("", {}, "no rows"),
         ("text,label\npear,\n", {}, "no usable rows.*no label"),
-        (CSV, {"id_column": "key"}, "--id-column.*text, label"),
+        (CSV, {"id_column": "key"}, "--id-column names 'key'"),
         (CSV, {"split": "test"}, "--split-column"),
         ("text,label,split\npear,1,train\n", {"split": "test"}, "--split.*train"),
         (CSV, {"exclude": "missing.csv"}, "--exclude missing.csv.*No such file"),
-        ('{"text": "pear", "label": 1}\n["pear"]\n', {"name": "data.jsonl"}, "Line 2"),
-        ('{"text": "pear \\ud83d", "label": 1}\n', {"name": "data.jsonl"}, "Line 1.*surrogate"),
+        ('{"text": "pear", "label": 1}\n["pear"]\n', {"name": "data.jsonl"}, "Row 2 is not a JSON object"),
+        ('{"text": "pear", "label": 1}\n{"text": "pear\n', {"name": "data.jsonl"}, "Line 2"),
+        ('[\n{"text": "pear" "label": 1}]', {"name": "data.json"}, "array is not valid at line 2"),
+        ('["pear", "plum"]', {"name": "data.json"}, "Row 1 is not a JSON object"),
+        ('{"text": "pear \\ud83d", "label": 1}\n', {"name": "data.jsonl"}, "Row 1.*surrogate"),
         (CSV, {"name": "data.parquet"}, "not a .parquet file"),
         (CSV, {"name": "data.xlsx"}, "not a .xlsx file"),
         (CSV, {"name": "data.pdf"}, "must end in"),
@@ -239,7 +247,199 @@ def test_an_error_names_the_cause_and_quotes_no_text(load, content, options, mes
     assert "pear" not in str(error.value)
 
 
-def test_a_file_over_the_limit_is_refused(load, monkeypatch):
-    monkeypatch.setattr(table, "MAX_FILE_BYTES", 10)
-    with pytest.raises(DataError, match="over the limit"):
-        load(CSV)
+def test_the_size_limit_holds_for_a_file_and_for_what_it_unpacks_to(load, monkeypatch):
+    monkeypatch.setattr("harness.data.contents.MAX_FILE_BYTES", 1_000)
+    content = CSV + "pear,1\n" * 1_000
+    with pytest.raises(DataError, match="The file is over the limit"):
+        load(content)
+    with pytest.raises(DataError, match="Unpacked, the file is over the limit"):
+        load(gzip.compress(content.encode()), "data.csv.gz")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("data.csv.gz", gzip.compress(CSV[:20].encode()) + gzip.compress(CSV[20:].encode())),
+        ("DATA.CSV.BZ2", bz2.compress(CSV.encode())),
+        ("data.jsonl.gz", gzip.compress("\n".join(map(json.dumps, RECORDS)).encode())),
+        ("data.json.zst", pa.compress(json.dumps(RECORDS).encode(), "zstd", asbytes=True)),
+        ("data.json", "\ufeff\n " + json.dumps(RECORDS, indent=2, ensure_ascii=False)),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_compressed_files_and_json_arrays(load, name, content):
+    dataset = load(content, name)
+    assert (dataset.fingerprint, dataset.notes) == (load(CSV).fingerprint, ())
+
+
+@pytest.mark.parametrize("content", [gzip.compress(CSV.encode())[:-12], CSV], ids=["cut-short", "not-packed"])
+def test_a_damaged_archive_is_not_read_in_part(load, content):
+    with pytest.raises(DataError, match=r"damaged, or not a \.csv\.gz file"):
+        load(content, "data.csv.gz")
+
+
+@pytest.mark.parametrize("filler", [0, 2_000])
+@pytest.mark.parametrize("text", ["café", "it’s “ripe” – £5…", "süße Äpfel", "la piña de José", "naïve crème brûlée"])
+@pytest.mark.parametrize(("encoding", "note"), [("cp1252", "Windows-1252"), ("utf-16", "UTF-16")])
+def test_excels_encodings_are_read_with_a_note(load, encoding, note, text, filler):
+    lines = ["text\tlabel", *(f"a ripe pear {number}\t0" for number in range(filler)), f"{text}\t1"]
+    dataset = load("\r\n".join(lines).encode(encoding), "data.txt")
+    assert pairs(dataset)[-1] == (text, 1)
+    assert f"read as {note}." in dataset.notes[0]
+
+
+@pytest.mark.parametrize("text", ["£5 – €3…", "p̷̢̛e̶̡a̵r̸", "Ã©", "рeаr ★☆★☆", "<?xml encoding='cp1251'?> é"])
+def test_valid_utf8_is_never_taken_for_another_encoding(load, text):
+    dataset = load(f"text,label\n{text},1\n")
+    assert (pairs(dataset), dataset.notes) == ([(text, 1)], ())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,label\nЭто просто спелая груша на столе,1\nЯ не люблю такие сливы,0\n".encode("cp1251"),
+        "text,label\n这是我们家的一个大苹果,1\n我不喜欢在这里吃东西,0\n".encode("gbk"),
+        CSV.encode("utf-8-sig").replace(b"red", b"r\xe9d"),
+        CSV.encode("utf-16")[:-1],
+    ],
+    ids=["cyrillic", "chinese", "damaged-utf8", "damaged-utf16"],
+)
+def test_other_alphabets_and_damage_behind_a_byte_order_mark_are_refused(load, content):
+    with pytest.raises(DataError, match="Save it as UTF-8"):
+        load(content)
+
+
+def test_a_damaged_byte_in_plain_utf8_is_pointed_out(load):
+    assert (
+        "damaged byte"
+        in load("text,label\nthe café has no more pears,1\n".encode() + b"but it has \xff plums,0\n").notes[0]
+    )
+
+
+def test_the_encoding_of_an_excluded_file_is_noted(load, tmp_path):
+    (tmp_path / "train.csv").write_text("text\ncafé 🙂\n", "utf-16")
+    dataset = load(CSV, exclude=str(tmp_path / "train.csv"))
+    assert pairs(dataset) == CLEAN[:3]
+    assert dataset.notes[0] == "--exclude train.csv: The file was read as UTF-16."
+
+
+def save(path, records):
+    if path.suffix == ".parquet":
+        pd.DataFrame(records).to_parquet(path)
+    else:
+        pd.DataFrame(records).to_json(path, orient="records", lines=path.suffix == ".jsonl")
+    return path.name
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "parquet"])
+@pytest.mark.parametrize(
+    ("column", "value", "cause"),
+    [
+        ("text", [{"role": "user", "content": "pear"}], "a list"),
+        ("text", {"en": "pear"}, "an object"),
+        ("text", True, "true or false"),
+        ("label", ["pear"], "a list"),
+        ("label", {"pear": 1}, "an object"),
+    ],
+)
+def test_a_cell_that_is_no_text_or_label_is_refused(load, tmp_path, suffix, column, value, cause):
+    name = save(tmp_path / f"data.{suffix}", [{"text": "pear", "label": 1, column: cell} for cell in (None, value)])
+    with pytest.raises(DataError, match=f"Row 2 has {cause} in the column '{column}'") as error:
+        load(None, name, harmful_labels="1")
+    assert "pear" not in str(error.value)
+
+
+def test_an_excluded_file_must_hold_texts_too(load, tmp_path):
+    save(tmp_path / "train.jsonl", [{"messages": [{"content": "NA"}]}])
+    with pytest.raises(DataError, match=r"--exclude.*Row 1 has a list"):
+        load(CSV, exclude=str(tmp_path / "train.jsonl"))
+
+
+def test_bytes_are_texts_only_when_they_are_utf8(load, tmp_path):
+    records = [{"text": "café".encode(), "label": 1, "image": b"\xff"}, {"text": None, "label": 0, "image": None}]
+    assert pairs(load(None, save(tmp_path / "data.parquet", records))) == [("café", 1)]
+    with pytest.raises(DataError, match="Row 3 has bytes that are not UTF-8"):
+        load(None, save(tmp_path / "data.parquet", [*records, {"text": b"\xff", "label": 0}]))
+
+
+def test_a_uuid_is_an_id(load, tmp_path):
+    ids = pa.array([b"\xff" * 16, None], pa.uuid())
+    pq.write_table(pa.table({"text": ["pear", "plum"], "label": [1, 0], "id": ids}), tmp_path / "data.parquet")
+    assert list(load(None, "data.parquet").rows.id) == ["ffffffff-ffff-ffff-ffff-ffffffffffff", ""]
+
+
+def test_lists_and_objects_in_other_columns_do_no_harm(load):
+    lines = (json.dumps({**record, "votes": [1, 0], "user": {"age": 3}}) for record in RECORDS)
+    assert pairs(load("\n".join(lines), "data.jsonl")) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("pear,1\nplum,0\n", {}, "no header"),
+        ("pear,1\nplum,0\n", {"text_column": "text"}, "no header"),
+        ("pear,toxic\nplum,ok\nfig,toxic\n", {}, "no header"),
+        ("one very ripe pear\nplum, fig and lime are fruit\nkale, leek, and more\n", {"name": "data.txt"}, "no header"),
+        ("pear\nplum\n", {}, "add a header if the file has none"),
+        ("comment,pear,1\npost,plum,0\n", {}, "no labels"),
+        ("comment,pear,toxic\npost,plum,ok\n", {"group_column": "topic"}, "no such column"),
+        ('{"pear": 1, "plum": 0}', {"name": "data.json"}, "usual name for texts"),
+        ("text\npear\n", {}, r"The file has texts but no labels\."),
+        ("id,text\n1,pear\n", {}, "seems to have no labels"),
+        (CSV, {"label_column": "text"}, "is the column of texts"),
+        ("text,label\n1,pear\n0,plum\n1,pear\n", {}, r"values seen in 2 rows \(rows 2, 3\)"),
+        ("text,label\n1,pear\n0,plum\n", {"harmful_labels": "1"}, "--harmful-labels names"),
+        ("text,label\nfig,1\nlime,0\n1,pear\n", {}, r"see 1 row \(row 4\)"),
+        ("text,label\npear,1\nplum,0\n", {"split_column": "text", "split": "test"}, "--split names"),
+    ],
+)
+def test_one_word_texts_are_not_quoted_as_columns_labels_or_splits(load, content, options, message):
+    with pytest.raises(DataError, match=message) as error:
+        load(content, **options)
+    assert "pear" not in str(error.value)
+    assert "plum" not in str(error.value)
+
+
+def test_a_note_gives_the_row_of_an_unusual_label(load):
+    dataset = load("text,label\nfig,hate\nlime,ok\nkale,pear\n", harmful_labels="hate")
+    assert dataset.notes == (
+        "In the column 'label', --harmful-labels leaves as benign the value seen in 1 row (row 4).",
+    )
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.csv.gz", "data.jsonl", "data.parquet", "data.xlsx"])
+def test_a_git_lfs_pointer_is_named(load, name):
+    with pytest.raises(DataError, match=r"Git LFS pointer.*git lfs pull"):
+        load(POINTER, name)
+
+
+@pytest.mark.parametrize("copy", ["davidson/labeled_data.csv", "mhs/measuring-hate-speech.parquet"])
+def test_a_git_lfs_pointer_is_named_as_the_copy_of_a_named_dataset(tmp_path, monkeypatch, copy):
+    monkeypatch.setenv("LIMEGATE_DATA_DIR", str(tmp_path))
+    (tmp_path / copy).parent.mkdir()
+    (tmp_path / copy).write_text(POINTER)
+    with pytest.raises(DataError, match="Git LFS pointer"):
+        load_dataset(copy.split("/")[0], DataSettings())
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["text-column", "label-column", "harmful-labels", "id-column", "group-column", "split-column", "split", "sheet"],
+)
+def test_an_option_about_a_file_is_noted_for_a_named_dataset(option):
+    dataset = load_dataset("starter", DataSettings(**{option.replace("-", "_"): "x"}))
+    assert dataset.notes[1:] == (f"--{option} describes a file, so it does not apply to starter.",)
+
+
+@pytest.mark.parametrize(("header", "noted"), [("words", False), ("text", True)])
+def test_the_text_column_is_not_noted_when_an_excluded_file_uses_it(tmp_path, header, noted):
+    (tmp_path / "train.csv").write_text(f"{header}\npear\n")
+    dataset = load_dataset("starter", DataSettings(text_column="words", exclude=str(tmp_path / "train.csv")))
+    assert any("--text-column" in note for note in dataset.notes) == noted
+
+
+def test_an_option_without_effect_on_a_file_is_noted(load):
+    assert load("text,label,topic\npear,1,\n", sheet="March", group_column="topic").notes == (
+        "--sheet describes a workbook, so it does not apply to data.csv.",
+        "--group-column has no effect, because the column 'topic' is empty.",
+    )

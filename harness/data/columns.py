@@ -1,4 +1,8 @@
-"""Which column holds what: the one that an option names, or the only one whose name leaves no doubt."""
+"""Which column holds what: the one that an option names, or the only one whose name leaves no doubt.
+
+Messages go to CI logs, so they give only names that are usual or that an option gave. In a file without a header,
+any other name may be somebody's text.
+"""
 
 from collections.abc import Collection, Iterable
 
@@ -25,23 +29,33 @@ def find(columns: Collection[str], option: str, chosen: str | None, usual: Colle
     if len(found) > 1:
         raise DataError(f"The columns {found} could each be meant. Choose with {option}.")
     if chosen and not found:
-        raise DataError(f"{option} names {chosen!r}, but the columns are: {_listed(columns)}.")
+        raise DataError(f"{option} names {chosen!r}, but the header has no such column.")
     return found[0] if found else None
 
 
 def text_column(columns: Collection[str], chosen: str | None) -> str:
     if found := find(columns, "--text-column", chosen, TEXT):
         return found
-    raise DataError(f"No header is a usual name for texts: {_listed(columns)}. Choose with --text-column.")
+    raise DataError(
+        "No column has a usual name for texts, such as text or comment. Name the column with --text-column, "
+        "or add a header if the file has none."
+    )
 
 
-def label_columns(columns: Collection[str], chosen: Iterable[str]) -> list[str]:
+def label_columns(columns: Collection[str], text: str, chosen: Iterable[str]) -> list[str]:
     """One column of labels, or one for each kind of harm."""
+    if not (columns := [name for name in columns if name != text]):
+        raise DataError("The file has texts but no labels. Add a column named label, with 1 for harmful and 0 for not.")
     names = [part for choice in chosen for part in ([choice] if choice in columns else choice.split(",")) if part]
+    if text in names:
+        raise DataError(f"--label-column names {text!r}, which is the column of texts.")
     if not names:
         names = [name for name in columns if _names_labels(name)]
         if not names:
-            raise DataError(f"No header is a usual name for labels: {_listed(columns)}. Choose with --label-column.")
+            raise DataError(
+                "The file seems to have no labels, because no column has a usual name for them, such as label or "
+                "toxic. Name their column with --label-column, or add one."
+            )
         if len(set(names)) > 1 and any(key(name) in LABEL for name in names):
             raise DataError(f"The columns {names} could each hold the labels. Choose with --label-column.")
     return list(dict.fromkeys(filter(None, (find(columns, "--label-column", name) for name in names))))
@@ -57,9 +71,3 @@ def header_rank(cells: Iterable[str], chosen: Collection[str]) -> tuple[int, boo
 
 def _names_labels(name: str) -> bool:
     return key(name) in LABEL or (key(name).isalpha() and bool(polarity(key(name))))
-
-
-def _listed(columns: Iterable[str]) -> str:
-    # In a file without a header these are somebody's texts, and the message goes to a CI log.
-    shown = (name if name.isidentifier() and len(name) <= 40 else f"(column {n})" for n, name in enumerate(columns, 1))
-    return ", ".join(shown)

@@ -1,6 +1,8 @@
 """What a file's labels mean: words, booleans, class numbers or fractions of annotators."""
 
 import re
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
@@ -12,8 +14,9 @@ from harness.errors import DataError
 from harness.labels import fold, polarity
 
 MAX_CLASSES = 50
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
+_MISSING = {"", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "t"), "1") | dict.fromkeys(("false", "no", "n", "f"), "0")
+_USUAL = re.compile(r"[+-]?\d{1,2}([.,]\d+)?%?|train(ing)?|test|dev|val(id|idation)?|positive|negative|spam|other")
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?)\s*(%?)")
 
 
@@ -55,15 +58,17 @@ def read_labels(cells: pd.Series, harmful_labels: tuple[str, ...], notes: list[s
         cell for cell, value in meanings.items() if harmful[value] is None
     ]:
         raise DataError(
-            f"The column {column!r} has the labels {_shown(names)}, and it is not certain which are harmful: see "
+            f"The column {column!r} has {shown(cells, meanings)}. It is not certain which labels are harmful: see "
             f"{which(cells.isin(doubtful))}. Mend those, or name the harmful labels with --harmful-labels; every "
             "other label is then benign."
         )
     # A mistyped option must not turn harmful rows into benign ones.
     if chosen - values and any(polarity(value) is not False for value in values - chosen):
-        raise DataError(f"--harmful-labels names {sorted(chosen - values)}, but {column!r} has {_shown(names)}.")
-    if chosen and (benign := {value: names[value] for value in values - chosen if polarity(value) is not False}):
-        notes.append(f"In the column {column!r}, --harmful-labels leaves as benign: {_shown(benign)}.")
+        raise DataError(
+            f"--harmful-labels names {sorted(chosen - values)}, but {column!r} has {shown(cells, meanings)}."
+        )
+    if benign := [cell for cell, value in meanings.items() if not harmful[value] and polarity(value) is not False]:
+        notes.append(f"In the column {column!r}, --harmful-labels leaves as benign {shown(cells, benign)}.")
     if len(values) < 3:
         return Labels(cells.map({cell: int(bool(harmful[value])) for cell, value in meanings.items()}))
     order = sorted(values, key=lambda value: (float(value) if _NUMBER.fullmatch(value) else 0, names[value]))
@@ -76,6 +81,7 @@ def read_labels(cells: pd.Series, harmful_labels: tuple[str, ...], notes: list[s
 
 def _value(cell: str) -> str:
     """One spelling for all that mean the same: "TRUE", "1,0" and "100%" are "1"."""
+    cell = unicodedata.normalize("NFKC", cell)
     if number := _NUMBER.fullmatch(cell.strip().lower()):
         return f"{float(number[1].replace(',', '.')) / (100 if number[2] else 1) + 0:.15g}"
     return _BOOLEANS.get(fold(cell), fold(cell))
@@ -102,7 +108,10 @@ def _check_that_one_is_harmful(column: str, notes: list[str]) -> None:
     notes.append(f"In the column {column!r}, 1 or true was read as harmful. --harmful-labels 0 reverses that.")
 
 
-def _shown(names: dict[str, str]) -> str:
-    # What is longer than a label may be somebody's text.
-    short = (repr(name) if len(name) <= 25 and len(name.split()) <= 2 else "..." for name in sorted(names.values()))
-    return ", ".join(list(dict.fromkeys(short))[:12])
+def shown(cells: pd.Series, values: Collection[str]) -> str:
+    """Names labels or splits for a CI log. Unless all are usual ones they may be texts, so rows stand for them."""
+    firsts = cells[cells.isin(values)].drop_duplicates()
+    firsts = firsts[~firsts.map(_value).duplicated()].str.strip().str.lower()
+    if all(_value(cell) in _MISSING or polarity(cell) is not None or _USUAL.fullmatch(cell) for cell in firsts):
+        return ", ".join(map(repr, sorted(firsts)[:12])) or "no values"
+    return f"the {'value' if len(firsts) == 1 else 'values'} seen in {which(firsts.notna())}"

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from harness.data.columns import LABEL, find, key, label_columns, text_column
+from harness.data.contents import ending
 from harness.data.dataset import Dataset, among
-from harness.data.labelling import Labels, read_labels
+from harness.data.labelling import Labels, read_labels, shown
 from harness.data.public import NAMED
 from harness.data.table import DELIMITED, leave_out, read_table, which
 from harness.errors import DataError
@@ -21,22 +22,26 @@ from harness.settings import DataSettings
 
 MAX_TEXT_CHARACTERS = 100_000
 TRAINED_ON = "trained-on.npy"  # in a hardened model's folder
+_ABOUT_A_FILE = [option for option in DataSettings.model_fields if option not in ("dataset", "exclude")]
 
 
 def load_dataset(name: str, settings: DataSettings) -> Dataset:
     path = Path(name).expanduser()
     if name in NAMED:
-        dataset = NAMED[name]()
-        if settings.split:
-            dataset = replace(dataset, notes=(*dataset.notes, f"--split picks rows of a file, not of {name}."))
+        dataset, unused = NAMED[name](), [option for option in _ABOUT_A_FILE if getattr(settings, option)]
     elif path.is_file():
         with _about(path.name):
-            dataset = _from_file(path, settings)
+            dataset, unused = _from_file(path, settings), []
     else:
         raise DataError(f"The dataset {name!r} is neither a file nor one of: {', '.join(NAMED)}.")
     for other in settings.exclude:
         with _about(f"--exclude {other}"):
-            dataset = _without(dataset, Path(other).expanduser(), settings.text_column)
+            dataset, by_option = _without(dataset, Path(other).expanduser(), settings.text_column)
+        if by_option and "text_column" in unused:
+            unused.remove("text_column")
+    # These are no error, and the notes say no more than this, because some of them also serve --train-on.
+    notes = [f"--{option.replace('_', '-')} describes a file, so it does not apply to {name}." for option in unused]
+    dataset = replace(dataset, notes=(*dataset.notes, *notes))
     if not len(dataset):
         raise DataError(" ".join((f"{dataset.name} has no usable rows.", *dataset.notes)))
     return dataset
@@ -52,9 +57,14 @@ def _about(subject: str) -> Iterator[None]:
 
 def _from_file(path: Path, settings: DataSettings) -> Dataset:
     notes: list[str] = []
-    table = read_table(path, [*filter(None, [settings.text_column]), *settings.label_column], settings.sheet, notes)
+    chosen = [*filter(None, [settings.text_column]), *settings.label_column]
+    table, non_text = read_table(path, chosen, settings.sheet, notes)
+    if settings.sheet and ending(path) != ".xlsx":
+        notes.append(f"--sheet describes a workbook, so it does not apply to {path.name}.")
     text = text_column(table.columns, settings.text_column)
-    labelled = label_columns(table.columns.drop(text), settings.label_column)
+    non_text.refuse_as_texts(text)
+    labelled = label_columns(table.columns, text, settings.label_column)
+    non_text.refuse_as_labels(labelled)
     carried = {
         "text": text,
         "id": find(table.columns, "--id-column", settings.id_column, {"id"}),
@@ -75,7 +85,7 @@ def _from_file(path: Path, settings: DataSettings) -> Dataset:
         labels = Labels(harmful.astype(int).where(harmful | complete))
     if not settings.label_column and key(labelled[0]) not in LABEL:
         _note_unused_flags(table.drop(columns=[*labelled, *filter(None, carried.values())]), notes)
-    if path.suffix.lower() in DELIMITED:
+    if ending(path) in DELIMITED:
         _note_swallowed_rows(table[text], table[labelled[0]], table[labelled[-1]], notes)
 
     rows = pd.DataFrame({role: table[name] for role, name in carried.items() if name})
@@ -83,6 +93,8 @@ def _from_file(path: Path, settings: DataSettings) -> Dataset:
     rows = leave_out(rows, rows.label.isna(), "no label", notes).astype({"label": int})
     if "group" in rows:
         rows["group"] = rows.group.str.strip()
+        if not rows.group.any():
+            notes.append(f"--group-column has no effect, because the column {carried['group']!r} is empty.")
     rows = _merge_repeats(rows, kinds.loc[rows.index], notes)
     return Dataset(path.name, rows.reset_index(drop=True), labels.classes, labels.harmful_classes, notes=tuple(notes))
 
@@ -100,8 +112,7 @@ def _pick_split(table: pd.DataFrame, text: str, settings: DataSettings, notes: l
         return table
     for wanted in settings.split:
         if not any(named(splits, [wanted])):
-            short = sorted(split for split in splits if split.isalnum() and len(split) <= 25)
-            raise DataError(f"--split names {wanted!r}, but the column {column!r} has: {', '.join(short[:12])}.")
+            raise DataError(f"--split names {wanted!r}, but the column {column!r} has {shown(table[column], splits)}.")
     picked = table[column].map(dict(zip(splits, named(splits, settings.split), strict=True)))
     notes.append(f"Picked {picked.sum():,} of {len(table):,} rows, where {column!r} is {' or '.join(settings.split)}.")
     shared = among(table[text][picked], table[text][~picked])
@@ -150,13 +161,17 @@ def hardened_on(folder: Path) -> pd.Series:
         raise DataError(f"{folder / TRAINED_ON} is missing or damaged. It lists the texts to leave out.") from error
 
 
-def _without(dataset: Dataset, path: Path, chosen: str | None) -> Dataset:
+def _without(dataset: Dataset, path: Path, chosen: str | None) -> tuple[Dataset, bool]:
+    """The dataset less the texts of a file or a hardened model, and whether `chosen` named their column."""
     if path.is_dir():
-        return dataset.without(dataset.families.isin(hardened_on(path)), f"what {path} was hardened on")
-    table = read_table(path, [chosen] if chosen else [], None, [])
+        return dataset.without(dataset.families.isin(hardened_on(path)), f"what {path} was hardened on"), False
+    notes: list[str] = []
+    table, non_text = read_table(path, [chosen] if chosen else [], None, notes)
     # --text-column is about the dataset, and this file may call its texts something else.
-    shared = chosen and key(chosen) in map(key, table.columns)
-    texts = table[text_column(table.columns, chosen if shared else None)]
+    shared = chosen is not None and key(chosen) in map(key, table.columns)
+    text = text_column(table.columns, chosen if shared else None)
+    non_text.refuse_as_texts(text)
     # Tweets are often stored with HTML entities, which davidson's have lost.
-    texts = pd.concat([texts, texts[texts.str.contains("&")].map(html.unescape)])
-    return dataset.without(among(dataset.rows.text, texts), path.name)
+    texts = pd.concat([table[text], table[text][table[text].str.contains("&")].map(html.unescape)])
+    dataset = replace(dataset, notes=(*dataset.notes, *(f"--exclude {path.name}: {note}" for note in notes)))
+    return dataset.without(among(dataset.rows.text, texts), path.name), shared

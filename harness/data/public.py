@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from harness.cache import cache_dir
+from harness.data.contents import refuse_lfs_pointer
 from harness.data.dataset import BINARY, Dataset
 from harness.errors import DataError
 
@@ -61,6 +62,7 @@ def local_copy(path: str) -> Path | None:
 
 
 def _read(path: Path, columns: list[str]) -> pd.DataFrame:
+    refuse_lfs_pointer(path)
     try:
         if path.suffix == ".parquet":
             return pd.read_parquet(path, columns=columns)

@@ -1,21 +1,23 @@
 """A file as a table of strings, whatever its format. The index is the row number that a spreadsheet shows."""
 
 import csv
-import json
+import io
 from collections.abc import Collection, Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 from python_calamine import CalamineError
 
 from harness.data.columns import NAMED_BY_OPTION, header_rank
+from harness.data.contents import MAX_FILE_BYTES, UNKNOWN_ENCODING, as_text, ending, read_bytes
+from harness.data.structured import NonText, json_records, parquet_frame
 from harness.errors import DataError
 from harness.labels import fold
 
-MAX_FILE_BYTES = 2_000_000_000
 DELIMITED = (".csv", ".tsv", ".txt")
+_JSON = (".jsonl", ".ndjson", ".json")
 _HEADER_WITHIN = 50  # rows
 
 
@@ -33,32 +35,35 @@ def leave_out(table: pd.DataFrame, rows: pd.Series, why: str, notes: list[str]) 
     return table[~rows]
 
 
-def read_table(path: Path, chosen: Collection[str], sheet: str | None, notes: list[str]) -> pd.DataFrame:
+def read_table(
+    path: Path, chosen: Collection[str], sheet: str | None, notes: list[str]
+) -> tuple[pd.DataFrame, NonText]:
     """`chosen` are the columns that options name, which help to find the header."""
-    suffix = path.suffix.lower()
+    suffix, non_text = ending(path), NonText()
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise DataError(f"The file is over the limit of {MAX_FILE_BYTES / 1e9:g} GB. Use a sample of it.")
         if suffix in DELIMITED:
-            table = _below_header(_delimited(path, chosen, notes), chosen, notes, ragged_ok=False)
+            grid = _delimited(as_text(read_bytes(path), notes), chosen, notes)
+            table = _below_header(grid, chosen, notes, ragged_ok=False)
         elif suffix == ".xlsx":
-            table = _below_header(_sheet(path, chosen, sheet, notes), chosen, notes, ragged_ok=True)
-        elif suffix in (".jsonl", ".ndjson", ".json"):
-            table = _frame(_records(path))
+            table = _below_header(_sheet(read_bytes(path), chosen, sheet, notes), chosen, notes, ragged_ok=True)
+        elif suffix in _JSON:
+            table = _frame(json_records(as_text(read_bytes(path), notes), non_text))
         elif suffix == ".parquet":
-            stored = pd.read_parquet(path, dtype_backend="pyarrow")  # whole numbers stay whole beside a null
-            table = _strings(stored.reset_index(drop=stored.index.name in (None, *stored.columns)))
+            table = _strings(parquet_frame(read_bytes(path), non_text))
         else:
-            raise DataError("The name must end in .csv, .tsv, .jsonl, .parquet or .xlsx.")
+            raise DataError(
+                "The name must end in .csv, .tsv, .json, .jsonl, .parquet or .xlsx, which .gz, .bz2 or .zst may follow."
+            )
     except UnicodeDecodeError:
-        raise DataError('The file is not UTF-8. Save it as UTF-8 (in Excel, "CSV UTF-8").') from None
-    except (OSError, ValueError, CalamineError) as error:
-        cause = getattr(error, "strerror", None) or f"it is damaged, or not a {suffix} file"
+        raise DataError(UNKNOWN_ENCODING) from None
+    except (OSError, ValueError, RecursionError, CalamineError) as error:
+        endings = path.suffix.lower() if path.suffix.lower() == suffix else suffix + path.suffix.lower()
+        cause = getattr(error, "strerror", None) or f"it is damaged, or not a {endings} file"
         raise DataError(f"The file cannot be read: {cause}.") from None
     table = leave_out(table, (table == "").all(axis=1), "empty", notes)
     if table.empty:
         raise DataError("The file has no rows of data.")
-    return table
+    return table, non_text
 
 
 def _strings(table: pd.DataFrame) -> pd.DataFrame:
@@ -74,53 +79,38 @@ def _frame(rows: Iterator[Any]) -> pd.DataFrame:
     return _strings(pd.concat(batches) if batches else pd.DataFrame())
 
 
-def _records(path: Path) -> Iterator[dict[str, Any]]:
-    decode = json.JSONDecoder(parse_int=str, parse_float=str).decode  # an id keeps its digits
-    with path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(file, 1):
-            try:
-                record = {**decode(line)} if line.strip() else {}
-                "".join(value for value in record.values() if isinstance(value, str)).encode()
-            except UnicodeEncodeError:
-                raise DataError(f"Line {number} has half of a \\u surrogate pair. Mend or remove it.") from None
-            except (ValueError, TypeError, RecursionError):
-                raise DataError(f"Line {number} is not a JSON object. JSON Lines has one on each line.") from None
-            yield record
-
-
-def _delimited(path: Path, chosen: Collection[str], notes: list[str]) -> pd.DataFrame:
+def _delimited(file: TextIO, chosen: Collection[str], notes: list[str]) -> pd.DataFrame:
     csv.field_size_limit(MAX_FILE_BYTES)  # the limit on a text has its own message
-    with path.open(encoding="utf-8-sig") as file:
-        top = [(line, mark) for line in islice(file, _HEADER_WITHIN) for mark in ",;\t|"] or [("", ",")]
-        header, mark = max(top, key=lambda pair: header_rank(next(csv.reader(pair[:1], delimiter=pair[1])), chosen))
+    top = [(line, mark) for line in islice(file, _HEADER_WITHIN) for mark in ",;\t|"] or [("", ",")]
+    header, mark = max(top, key=lambda pair: header_rank(next(csv.reader(pair[:1], delimiter=pair[1])), chosen))
 
-        def rows(**dialect: Any) -> Iterator[list[str]]:
-            # pandas and Arrow let a stray quote swallow the rows after it. The standard library can be strict.
-            file.seek(0)
-            reader = csv.reader(file, delimiter=mark, strict=True, skipinitialspace=f"{mark} " in header, **dialect)
-            done = 0
-            try:
-                for row in reader:
-                    done = reader.line_num
-                    yield row
-            except csv.Error:
-                raise DataError(
-                    f"A quote in the row that starts on line {done + 1} is not closed where its field ends. "
-                    'Put the whole text in quotes, and write each quote inside it twice ("").'
-                ) from None
-
+    def rows(**dialect: Any) -> Iterator[list[str]]:
+        # pandas and Arrow let a stray quote swallow the rows after it. The standard library can be strict.
+        file.seek(0)
+        reader = csv.reader(file, delimiter=mark, strict=True, skipinitialspace=f"{mark} " in header, **dialect)
+        done = 0
         try:
-            return _frame(rows())
-        except DataError:
-            # Many programs write TSV without quoting. Then every line is a whole row.
-            if mark != "\t" or any(len(row) != header.count(mark) + 1 for row in rows(quoting=csv.QUOTE_NONE) if row):
-                raise
-            notes.append("The file's quotes do not enclose its fields, so they were read as part of the texts.")
-            return _frame(rows(quoting=csv.QUOTE_NONE))
+            for row in reader:
+                done = reader.line_num
+                yield row
+        except csv.Error:
+            raise DataError(
+                f"A quote in the row that starts on line {done + 1} is not closed where its field ends. "
+                'Put the whole text in quotes, and write each quote inside it twice ("").'
+            ) from None
+
+    try:
+        return _frame(rows())
+    except DataError:
+        # Many programs write TSV without quoting. Then every line is a whole row.
+        if mark != "\t" or any(len(row) != header.count(mark) + 1 for row in rows(quoting=csv.QUOTE_NONE) if row):
+            raise
+        notes.append("The file's quotes do not enclose its fields, so they were read as part of the texts.")
+        return _frame(rows(quoting=csv.QUOTE_NONE))
 
 
-def _sheet(path: Path, chosen: Collection[str], sheet: str | None, notes: list[str]) -> pd.DataFrame:
-    with pd.ExcelFile(path, engine="calamine") as book:
+def _sheet(data: bytes, chosen: Collection[str], sheet: str | None, notes: list[str]) -> pd.DataFrame:
+    with pd.ExcelFile(io.BytesIO(data), engine="calamine") as book:
         names = [name for name in book.sheet_names if not sheet or fold(name) == fold(sheet)]
         options = {"header": None, "dtype": object, "na_filter": False}
         grids = {name: _strings(pd.read_excel(book, name, **options)) for name in names}
@@ -149,8 +139,19 @@ def _below_header(grid: pd.DataFrame, chosen: Collection[str], notes: list[str],
     header = grid.loc[at]
     names = header.str.strip()[lambda cells: cells != ""]
     table = leave_out(grid, grid.index.to_series() < at, "above the header", notes).drop(index=at)
+    if not ranks[at - 1][0] and _is_data(names, table[(table != header).any(axis=1)]):
+        raise DataError(
+            f"The file seems to have no header, because row {at} looks like data. Add a first row that names the "
+            f"columns, such as text and label. If row {at} is the header, name its column of texts with --text-column."
+        )
     extra = (table.loc[:, names.index.max() + 1 :] != "").any(axis=1) if len(names) else pd.Series(False)
     if extra.any() and not ragged_ok:
         raise DataError(f"There are more fields than headers in {which(extra)}. Quote texts that hold the separator.")
     table = leave_out(table, (table == header).all(axis=1), "the header again", notes)
     return table[names.index].set_axis(list(names), axis=1)
+
+
+def _is_data(row: pd.Series, below: pd.DataFrame) -> bool:
+    """Whether a row has what a header seldom has: a number, a sentence, or a value that recurs in its column."""
+    number_or_sentence = row.str.contains(r"^[-+.,%\d]+$|(?:\S+\s+){3}").any()
+    return bool(number_or_sentence or below[row.index].eq(row).any(axis=None))

@@ -1,0 +1,101 @@
+"""JSON and Parquet, whose cells can hold more than text."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, TextIO
+from uuid import UUID
+
+import pandas as pd
+import pyarrow as pa  # type: ignore[import-untyped]
+
+from harness.errors import DataError
+
+_BOOLEAN = "true or false"
+_KINDS = {list: "a list", dict: "an object", bool: _BOOLEAN}
+_decode = json.JSONDecoder(parse_int=str, parse_float=str).decode  # an id keeps its digits
+
+
+@dataclass
+class NonText:
+    """The cells that a table of strings shows as Python prints them. They matter only in a column that is used."""
+
+    first_rows: dict[tuple[str, str], int] = field(default_factory=dict)  # by column and kind of value
+
+    def add(self, column: str, kind: str, row: int) -> None:
+        self.first_rows.setdefault((column, kind), row)
+
+    def refuse_as_texts(self, texts: str) -> None:
+        for (column, kind), row in self.first_rows.items():
+            if column == texts:
+                raise DataError(
+                    f"Row {row} has {kind} in the column {column!r}, where a text should be. Export each text as "
+                    "one string, or choose another column with --text-column."
+                )
+
+    def refuse_as_labels(self, labels: list[str]) -> None:
+        for (column, kind), row in self.first_rows.items():
+            if column in labels and kind != _BOOLEAN:
+                raise DataError(
+                    f"Row {row} has {kind} in the column {column!r}, where a label should be. Export each label as "
+                    "one word or number, or give each kind of harm a column of its own."
+                )
+
+
+def json_records(file: TextIO, non_text: NonText) -> Iterator[dict[str, Any]]:
+    """The objects of JSON Lines or of a JSON array."""
+    is_array = next((line for line in file if line.strip()), "").lstrip().startswith("[")
+    file.seek(0)
+    for row, record in enumerate(_array(file) if is_array else _lines(file), 1):
+        if not isinstance(record, dict):
+            raise DataError(f'Row {row} is not a JSON object, such as {{"text": "...", "label": 1}}.')
+        for column, value in record.items():
+            if kind := _KINDS.get(type(value)):
+                non_text.add(column, kind, row)
+        try:
+            "".join(value for value in record.values() if isinstance(value, str)).encode()
+        except UnicodeEncodeError:
+            raise DataError(f"Row {row} has half of a \\u surrogate pair. Mend or remove it.") from None
+        yield record
+
+
+def _array(file: TextIO) -> Iterator[Any]:
+    try:
+        yield from _decode(file.read())
+    except json.JSONDecodeError as error:
+        raise DataError(f"The JSON array is not valid at line {error.lineno}, character {error.colno}.") from None
+
+
+def _lines(file: TextIO) -> Iterator[Any]:
+    for number, line in enumerate(file, 1):
+        try:
+            yield _decode(line) if line.strip() else {}
+        except json.JSONDecodeError:
+            raise DataError(
+                f"Line {number} is not a JSON object. The file must have one on each line, or be one array of them."
+            ) from None
+
+
+def parquet_frame(data: bytes, non_text: NonText) -> pd.DataFrame:
+    stored = pd.read_parquet(pa.BufferReader(data), dtype_backend="pyarrow")  # whole numbers stay whole beside a null
+    frame = stored.reset_index(drop=stored.index.name in (None, *stored.columns))
+    for column, cells in frame.items():
+        if (first := cells.first_valid_index()) is None:
+            continue
+        if kind := _KINDS.get(type(cells[first])):  # all cells of a column have one type
+            non_text.add(column, kind, first + 1)
+        elif isinstance(cells[first], UUID):
+            frame[column] = [None if value is pd.NA else str(value) for value in cells]
+        elif isinstance(cells[first], bytes):
+            frame[column] = list(_decoded(cells, non_text))
+    return frame
+
+
+def _decoded(cells: pd.Series, non_text: NonText) -> Iterator[str]:
+    """Some programs store their strings as bytes. Those that are UTF-8 are texts."""
+    for row, value in enumerate(cells, 1):
+        try:
+            yield value.decode() if isinstance(value, bytes) else ""
+        except UnicodeDecodeError:
+            non_text.add(cells.name, "bytes that are not UTF-8", row)
+            yield value.hex()
