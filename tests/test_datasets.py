@@ -36,6 +36,33 @@ def test_draw_depends_on_texts_and_seed_but_not_on_row_order():
     assert dataset.draw(20, seed=0) == shuffled.draw(50, seed=0)[:20] != dataset.draw(20, seed=1)
 
 
+def test_families_keep_the_values_that_hardened_folders_store():
+    # If these move, as a change in pandas or Arrow could make them, every trained-on.npy readmits its training rows.
+    stored = {
+        "a ripe pear": 5553099160386005218,
+        "RT @ann: A ripe PEAR! https://example.com/p": 5553099160386005218,
+        "Crème BRÛLÉE": 1516824522433111116,
+        "İKİ ΣΥΚΟΣ Straße": 12563652875414335919,
+        "СПЕЛАЯ груша": 17985489771311723370,
+        "पका हुआ आम": 1616514740902888305,
+        "熟した梨。": 7806347222592810504,
+        "pear 🍐": 12312051180512637991,
+        "ripe\u00a0pear\u200b": 6306611681512401992,
+        "@zoë a pear": 18282920540785109472,
+        "?!": 7530760150451770448,
+    }
+    families = Dataset("x", pd.DataFrame({"text": list(stored), "label": 0})).families
+    assert dict(zip(stored, families.tolist(), strict=True)) == stored
+
+
+def test_the_split_and_the_order_of_a_draw_never_move():
+    rows = [{"text": f"poire mûre {number}", "label": number % 2, "id": str(number)} for number in range(20)]
+    dataset = Dataset("x", pd.DataFrame(rows))
+    assert list(dataset.split()[1].rows.id) == ["3", "8", "13", "14"]
+    assert [example.id for example in dataset.draw(6, seed=0)] == ["4", "5", "12", "2", "0", "7"]
+    assert [example.id for example in dataset.draw(6, seed=1)] == ["14", "5", "7", "12", "0", "16"]
+
+
 def test_gate_draws_from_the_test_split_only_when_a_model_was_trained_on_the_data():
     assert len(gate_data(Settings(model="rf"))) == 518
     assert len(gate_data(Settings(model="py:a:b", dataset="starter", baseline="rf"))) == 518
