@@ -71,9 +71,4 @@ def _adapter(spec: str, own: ModelSettings, device: str) -> Model:
     folder = checkpoint(rest)
     from harness.scoring.transformer import Transformer
 
-    try:
-        return Transformer(folder, device, None, own.multi_label, own.trust_remote_code)
-    except (OSError, ValueError, TypeError) as error:
-        remote = "trust_remote_code" in str(error)
-        cause = "It brings its own code. Read that, then add --trust-remote-code." if remote else error
-        raise ModelError(f"Cannot load {spec} as a text classifier with a tokenizer. {cause}") from error
+    return Transformer(folder, device, None, own.multi_label, own.trust_remote_code, own.max_length)

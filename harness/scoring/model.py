@@ -16,12 +16,6 @@ def batch_length(on_cpu: bool) -> int:
     return 768 if on_cpu else 65_536
 
 
-def token_limit(of_tokenizer: float | None, positions: int | None) -> int:
-    """The longest input that a checkpoint takes. RoBERTa's position table has two rows that it never uses."""
-    usable = 512 if positions in (None, 514) else positions
-    return int(min(filter(None, (of_tokenizer, usable))))
-
-
 class Model(ABC):
     labels: tuple[str, ...] = ()  # one name per output, where the model has names
     harmful_labels: tuple[str, ...] = ()  # where the model itself knows

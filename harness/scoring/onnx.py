@@ -1,6 +1,5 @@
 """An ONNX graph: a transformer export beside its tokenizer, or a pipeline that takes strings."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,15 +10,25 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # its wheels report usage u
 import numpy as np
 import onnx
 import onnxruntime
-from tokenizers import Tokenizer
 
-from harness.cache import digest_files
 from harness.errors import ModelError
-from harness.scoring.model import Model, batch_length, token_limit
+from harness.scoring.batching import Tokens, fastest_batching, in_batches, one_by_one, probe_inputs
+from harness.scoring.config_files import is_multi_label, label_names, read_config, token_limit
+from harness.scoring.hub import present_digest
+from harness.scoring.model import Floats, Model, batch_length
+from harness.scoring.onnx_tokenizer import ExportTokenizer
 from harness.scoring.outputs import from_logits
 from harness.settings import ModelSettings
 
 _TOKEN_INPUTS = {"input_ids", "attention_mask", "token_type_ids"}
+_DESCRIPTIONS = ("tokenizer.json", "config.json", "tokenizer_config.json")
+# Operators that pass scores on as they are, whatever they do to their shape or their type.
+_PASSING = {
+    *("Identity", "Cast", "CastLike", "Clip", "Dropout", "QuantizeLinear", "DequantizeLinear"),
+    *("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Gather", "Slice", "Split"),
+}
+_LOGARITHMS = {"LogSoftmax", "Log"}
+_ACTIVATIONS = {"Softmax", "Sigmoid", "QLinearSoftmax", "QLinearSigmoid", *_LOGARITHMS}
 
 
 class OnnxModel(Model):
@@ -27,15 +36,17 @@ class OnnxModel(Model):
 
     def __init__(self, path: Path, settings: ModelSettings, device: str) -> None:
         file = _model_file(path)
-        self._tokenizer: Any = None
+        self._tokenizer: ExportTokenizer | None = None
         try:
             proto = onnx.load(file, format="protobuf", load_external_data=False)
+            takes_tokens, folder = any(port.name == "input_ids" for port in proto.graph.input), _described_in(file)
+            files = {file, *(file.parent / name for name in _external_data(proto.graph))}
+            files |= {folder / name for name in _DESCRIPTIONS if takes_tokens and (folder / name).is_file()}
+            self.identity = present_digest(files)
             self._session = _session(file, proto, device)
             self._inputs = {port.name: port for port in self._session.get_inputs()}
-            files = {file, *(file.parent / name for name in _external_data(proto.graph))}
-            if "input_ids" in self._inputs and self._inputs.keys() <= _TOKEN_INPUTS:
-                files |= self._as_transformer(file.parent, proto.graph, settings)
-                self.batch_length = batch_length(self._session.get_providers() == ["CPUExecutionProvider"])
+            if takes_tokens and self._inputs.keys() <= _TOKEN_INPUTS:
+                self._as_transformer(folder, proto.graph, settings)
             elif [port.type for port in self._inputs.values()] == ["tensor(string)"]:
                 self._as_pipeline(proto.graph)
             else:
@@ -43,50 +54,44 @@ class OnnxModel(Model):
             if any(port.shape[:1] == [1] for port in self._inputs.values()):
                 self.batch_size = 1
             self.predict(list(self.encode(["Hello there."])), draft=False)
-            self.identity = digest_files(files)
+            if present_digest(files) != self.identity:
+                raise ValueError("its files changed while they were read")
         except Exception as error:  # protobuf, onnxruntime and tokenizers share no narrower class
             raise ModelError(f"{file} is not a usable ONNX classifier: {error}") from error
 
     def _as_pipeline(self, graph: onnx.GraphProto) -> None:
-        scores = [port for port in self._session.get_outputs() if "float" in port.type or "double" in port.type]
+        scores = [port for port in self._session.get_outputs() if _is_real(port)]
         self._output = (scores or self._session.get_outputs())[0].name
         classes = [field for node in graph.node for field in node.attribute if field.name.startswith("classlabels_")]
         if scores and classes:
             self.labels = tuple(map(bytes.decode, classes[-1].strings)) or tuple(map(str, classes[-1].ints))
 
-    def _as_transformer(self, folder: Path, graph: onnx.GraphProto, settings: ModelSettings) -> set[Path]:
-        """Returns the files that it read."""
-        if folder.resolve().name == "onnx" and not (folder / "tokenizer.json").exists():  # the hub's layout
-            folder = folder.resolve().parent
-        vocabulary, described, options = (
-            folder / f"{name}.json" for name in ("tokenizer", "config", "tokenizer_config")
-        )
-        if not (vocabulary.is_file() and described.is_file()):
+    def _as_transformer(self, folder: Path, graph: onnx.GraphProto, settings: ModelSettings) -> None:
+        if not ((folder / "tokenizer.json").is_file() and (folder / "config.json").is_file()):
             raise ValueError("it takes token ids, so it needs tokenizer.json and config.json beside it")
-        config = json.loads(described.read_bytes())
-        tokenizer_config = json.loads(options.read_bytes()) if options.is_file() else {}
-        names = config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}  # transformers omits its default
-        self.labels = tuple(names[key] for key in sorted(names, key=int))
-        self.multi_label = settings.multi_label or config.get("problem_type") == "multi_label_classification"
-        outputs = {port.name: port for port in self._session.get_outputs()}
-        self._output = "logits" if "logits" in outputs else next(iter(outputs))
-        if len(outputs[self._output].shape) > 2:
-            raise ValueError(f"{self._output} is not a row of scores for each text. Export the classification head")
-        self._activated = any(self._output in n.output and n.op_type in ("Softmax", "Sigmoid") for n in graph.node)
+        config, options = read_config(folder / "config.json"), read_config(folder / "tokenizer_config.json")
+        self.labels, self.multi_label = label_names(config), is_multi_label(config, settings.multi_label)
+        self._output, self._last_step = _score_output(self._session.get_outputs(), graph)
         width = self._inputs["input_ids"].shape[-1]
         self._width = width if isinstance(width, int) else None
-        limit = token_limit(tokenizer_config.get("model_max_length"), config.get("max_position_embeddings"))
-        self.max_length = int(min(settings.max_length or limit, self._width or np.inf))
-        self._pad = config.get("pad_token_id") or 0
-        if "attention_mask" not in self._inputs:  # padding would change the scores
-            self.batch_size = 1
-        self._tokenizer = Tokenizer.from_file(str(vocabulary))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(self.max_length, direction=tokenizer_config.get("truncation_side", "right"))
-        return set(filter(Path.is_file, (vocabulary, described, options)))
+        limit = token_limit(config, settings.max_length or self._width or options.get("model_max_length"))
+        self.max_length = min(limit, self._width or limit)
+        self.batch_length = batch_length(self._session.get_providers() == ["CPUExecutionProvider"])
+        self._tokenizer = ExportTokenizer(folder / "tokenizer.json", options, config, self.max_length)
+        probe = probe_inputs(self._tokenizer.encode)
+        raw = in_batches(self._run, one_by_one, probe)
+        # A softmax may also be written out in several steps, but logits never sum to 1 for every text.
+        if raw.min() >= 0 and np.allclose(raw.sum(axis=1), 1, atol=1e-3):
+            self._last_step = "Softmax"
+
+        def logits(batch: list[Tokens]) -> Floats:
+            """A confident model's probabilities would hide the difference that a batch makes."""
+            return np.log(self._probabilities(batch) + 1e-12)
+
+        self._batching = fastest_batching(logits, probe, in_batches(logits, one_by_one, probe)) or one_by_one
 
     def encode(self, texts: list[str]) -> Sequence[Any]:
-        return [tuple(row.ids) for row in self._tokenizer.encode_batch_fast(texts)] if self._tokenizer else texts
+        return self._tokenizer.encode(texts) if self._tokenizer else texts
 
     def predict(self, inputs: list[Any], draft: bool) -> Any:
         if not self._tokenizer:
@@ -96,13 +101,44 @@ class OnnxModel(Model):
             # A ZipMap's rows are dicts. The graph's own order is the one that `labels` renames.
             named = [{str(key): score for key, score in row.items()} for row in rows if isinstance(row, dict)]
             return [[row[label] for label in self.labels] for row in named] or rows
-        width = self._width or max(map(len, inputs))
-        ids = np.array([row + (self._pad,) * (width - len(row)) for row in inputs])
-        mask = np.arange(width) < np.array([[len(row)] for row in inputs])
-        known = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        return in_batches(self._probabilities, self._batching, inputs)
+
+    def _probabilities(self, batch: list[Tokens]) -> Floats:
+        scores = self._run(batch)
+        if self._last_step not in _ACTIVATIONS:
+            return from_logits(scores, self.multi_label)
+        return np.exp(scores) if self._last_step in _LOGARITHMS else scores
+
+    def _run(self, batch: list[Tokens]) -> Floats:
+        assert self._tokenizer
+        known = self._tokenizer.arrays(batch, self._width)
         feed = {name: known[name].astype(_dtype(port.type)) for name, port in self._inputs.items()}
-        scores = self._session.run([self._output], feed)[0].astype(np.float64).reshape(len(inputs), -1)
-        return scores if self._activated else from_logits(scores, self.multi_label)
+        return np.asarray(self._session.run([self._output], feed)[0], np.float64).reshape(len(batch), -1)
+
+
+def _is_real(port: Any) -> bool:
+    return "float" in port.type or "double" in port.type
+
+
+def _score_output(ports: list[Any], graph: onnx.GraphProto) -> tuple[str, str]:
+    """The output to read, and the last operator that changes its values. Probabilities go before logits."""
+    makers = {name: node for node in graph.node for name in node.output}
+
+    def last_step(name: str) -> str:
+        while name in makers and makers[name].op_type in _PASSING:
+            name = makers[name].input[0]
+        return str(makers[name].op_type) if name in makers else ""
+
+    rows = [(port.name, last_step(port.name)) for port in ports if _is_real(port) and len(port.shape) <= 2]
+    if not rows:
+        raise ValueError("no output is a row of scores for each text. Export the classification head")
+    return max(rows, key=lambda row: (row[1] in _ACTIVATIONS, row[0] == "logits"))
+
+
+def _described_in(file: Path) -> Path:
+    """The folder of an export's tokenizer and config. On the hub, the graph lies below them in onnx/."""
+    folder = file.parent.resolve()
+    return folder.parent if folder.name == "onnx" and not (folder / "tokenizer.json").exists() else folder
 
 
 def _model_file(path: Path) -> Path:
@@ -124,7 +160,8 @@ def _session(file: Path, proto: onnx.ModelProto, device: str) -> Any:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the attack needs the cores in between
     providers: list[Any] = ["CPUExecutionProvider"]
     if device.startswith(("auto", "cuda")) and "CUDAExecutionProvider" in onnxruntime.get_available_providers():
-        providers.insert(0, ("CUDAExecutionProvider", {"device_id": device.partition(":")[2] or "0"}))
+        cuda = {"device_id": device.partition(":")[2] or "0", "use_tf32": "0"}  # TF32 makes scores vary with the batch
+        providers.insert(0, ("CUDAExecutionProvider", cuda))
     try:
         return onnxruntime.InferenceSession(file, options, providers)
     except Exception as error:

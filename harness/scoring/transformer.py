@@ -1,9 +1,11 @@
 """A Hugging Face sequence classifier, with a half-precision draft where the hardware has one."""
 
-import warnings
-from collections.abc import Callable
-from contextlib import suppress
+import copy
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,24 @@ import transformers
 from torch import nn
 
 from harness.errors import ModelUnavailableError
+from harness.scoring.batching import (
+    Batching,
+    Tokens,
+    fastest_batching,
+    in_batches,
+    one_by_one,
+    probe_inputs,
+    segment_ids,
+    tokens,
+)
+from harness.scoring.config_files import is_multi_label, label_names, token_limit
 from harness.scoring.hardware import for_inference, half_precision, masked, pick_device
-from harness.scoring.hub import checkpoint_digest
-from harness.scoring.model import Model, batch_length, token_limit
+from harness.scoring.hub import checkpoint_digest, lora_base
+from harness.scoring.model import Floats, Model, batch_length
+from harness.scoring.newer import config_overrides, load_tokenizer
+from harness.scoring.outputs import from_logits
 from harness.scoring.shortcuts import add_shortcuts
+from harness.scoring.weights import load_weights
 
 transformers.logging.set_verbosity_error()
 
@@ -28,62 +44,106 @@ class Transformer(Model):
         clean: Callable[[str], str] | None = None,
         multi_label: bool = False,
         trust_remote_code: bool = False,
+        max_length: int | None = None,
     ) -> None:
-        self._source = {"pretrained_model_name_or_path": folder, "trust_remote_code": trust_remote_code}
-        self.folder, self._clean = folder, clean
+        self.folder, self._clean, self._trusted = folder, clean, trust_remote_code
         self.device = pick_device(device)
         self._half = half_precision(self.device)
-        config = transformers.AutoConfig.from_pretrained(**self._source)
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(**self._source)
-        self.labels = tuple(config.id2label[index] for index in range(config.num_labels))
-        self.multi_label = multi_label or config.problem_type == "multi_label_classification"
-        self.independent = self.multi_label or len(self.labels) == 1
-        self.identity = checkpoint_digest(folder)
         self.draft_precision = str(self._half) if self._half else None
         self.batch_length = batch_length(self.device.type == "cpu")
-        self.max_length = token_limit(self.tokenizer.model_max_length, getattr(config, "max_position_embeddings", None))
         self._networks: dict[torch.dtype | None, nn.Module] = {}  # each is loaded only once a result needs it
+        with self._loading():
+            self.identity = self._hashed = checkpoint_digest(folder)
+            self._base = lora_base(folder)
+            if self._base and not find_spec("peft"):
+                raise ValueError("It is a LoRA adapter. Run `pip install peft`, or merge it into its base first.")
+            self._config = _config(self._holder_of("config.json"), trust_remote_code)
+            self.tokenizer = _tokenizer(self._holder_of("tokenizer*.json"), trust_remote_code)
+            described, text = self._config.to_dict(), self._config.get_text_config()
+            self.labels, self.multi_label = label_names(described), is_multi_label(described, multi_label)
+            self.max_length = token_limit(text.to_dict(), max_length or self.tokenizer.model_max_length)
+            # A decoder finds the end of a text by the config's padding id, whichever the tokenizer has.
+            choices = text.pad_token_id, self.tokenizer.pad_token_id, 0
+            self._pad: int = next(choice for choice in choices if choice is not None and choice >= 0)
+        self.independent = self.multi_label or len(self.labels) == 1
 
-    def encode(self, texts: list[str]) -> list[tuple[int, ...]]:
-        return token_ids(self.tokenizer, list(map(self._clean, texts)) if self._clean else texts, self.max_length)
+    def _holder_of(self, pattern: str) -> Path:
+        """A LoRA adapter may leave its config and its tokenizer to its base."""
+        return self._base if self._base and not any(self.folder.glob(pattern)) else self.folder
 
-    def predict(self, inputs: list[tuple[int, ...]], draft: bool) -> Any:
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # transformers, tokenizers, safetensors, pickle and torch share no narrower class
+            remote = "trust_remote_code" in str(error)
+            cause = "It brings its own code. Read that, then add --trust-remote-code." if remote else error
+            raise ModelUnavailableError(f"Cannot load {self.folder} as a text classifier. {cause}") from error
+
+    def encode(self, texts: list[str]) -> list[Any]:
+        cleaned = list(map(self._clean, texts)) if self._clean else texts
+        encoded = self.tokenizer(cleaned, truncation=True, max_length=self.max_length, return_attention_mask=False)
+        types = encoded.get("token_type_ids") or [()] * len(texts)
+        return [tokens(ids, own, self._pad) for ids, own in zip(encoded["input_ids"], types, strict=True)]
+
+    def predict(self, inputs: list[Tokens], draft: bool) -> Any:
         dtype = self._half if draft else None
         if dtype not in self._networks:
-            self._networks[dtype] = self._fastest_network(dtype)
-        logits = self._logits(self._networks[dtype], inputs)
-        return (logits.sigmoid() if self.independent else logits.softmax(dim=1)).numpy()
+            plain = self.plain_network()
+            with self._loading():
+                self._networks[dtype], self._batching = self._fastest(plain, dtype)
+        logits = in_batches(partial(self._logits, self._networks[dtype]), self._batching, inputs)
+        return from_logits(logits, self.multi_label)
 
     @torch.inference_mode()
-    def _logits(self, network: nn.Module, inputs: list[tuple[int, ...]]) -> torch.Tensor:
-        logits: torch.Tensor = network(**masked(inputs, self.tokenizer.pad_token_id, self.device)).logits
-        return logits.cpu().double()
+    def _logits(self, network: nn.Module, batch: list[Tokens]) -> Floats:
+        arguments = masked(list(batch), self._pad, self.device)
+        if any(row.types for row in batch) and "token_type_ids" in inspect.signature(network.forward).parameters:
+            arguments["token_type_ids"] = torch.tensor(segment_ids(batch, max(map(len, batch))), device=self.device)
+        logits: Floats = network(**arguments).logits.cpu().double().numpy()
+        return logits
 
     def plain_network(self) -> nn.Module:
         """The checkpoint as transformers runs it."""
-        try:
-            with warnings.catch_warnings(action="ignore"):  # about transformers' own use of torch
-                classifier = transformers.AutoModelForSequenceClassification
-                plain, loaded = classifier.from_pretrained(**self._source, output_loading_info=True)
-        except Exception as error:  # safetensors, pickle and torch share no narrower class
-            raise ModelUnavailableError(f"The checkpoint's weights cannot be loaded: {error}") from error
-        if missing := loaded["missing_keys"]:
-            raise ModelUnavailableError(
-                f"The checkpoint is not a trained classifier: it lacks {', '.join(sorted(missing)[:2])}."
-            )
-        network: nn.Module = plain.to(self.device).eval()
-        return network
+        with self._loading():
+            try:
+                network = load_weights(self.folder, self._base, copy.deepcopy(self._config), self._trusted)
+                return network.to(self.device).eval()
+            finally:  # a half-written file also fails to load, and this is the better explanation
+                if checkpoint_digest(self.folder) != self._hashed:
+                    raise ValueError("Its files changed during the run. Run again once nothing writes to them.")
 
-    def _fastest_network(self, dtype: torch.dtype | None) -> nn.Module:
-        """The fastest way of running this architecture that, at full precision, gives the plain network's answers."""
-        plain = self.plain_network()
-        probe = self.encode(["What a lovely day.", "Nobody here wants to read your stupid opinion, so get lost."])
-        expected = self._logits(plain, probe)
+    def _fastest(self, plain: nn.Module, dtype: torch.dtype | None) -> tuple[nn.Module, Batching]:
+        """The fastest way to run that, at full precision, gives each text what the plain network gives it alone."""
+        probe = probe_inputs(self.encode)
+        alone = in_batches(partial(self._logits, plain), one_by_one, probe)
         for build in (_with_shortcuts, for_inference, partial(for_inference, pack=False)):
             with suppress(RuntimeError, LookupError, AttributeError):
-                if torch.allclose(self._logits(build(plain, self.device), probe), expected, atol=1e-4):
-                    return build(plain, self.device, dtype)
-        raise ModelUnavailableError("The checkpoint gives different scores for the same text.")
+                if batching := fastest_batching(partial(self._logits, build(plain, self.device)), probe, alone):
+                    return build(plain, self.device, dtype), batching
+        raise ValueError("It gives NaN, or different scores for the same text.")
+
+
+def _config(folder: Path, trust_remote_code: bool) -> Any:
+    if not (folder / "config.json").is_file():
+        raise ValueError("It has no config.json.")
+    overrides = config_overrides(folder)
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=trust_remote_code, **overrides)
+    # Where its architecture is a known one, transformers would run the stock class in place of the checkpoint's own.
+    own = getattr(config, "auto_map", {}).get("AutoModelForSequenceClassification")
+    if own and not trust_remote_code and own.rpartition(".")[2] not in dir(transformers):
+        raise ValueError("It needs trust_remote_code.")
+    return config
+
+
+def _tokenizer(folder: Path, trust_remote_code: bool) -> Any:
+    try:
+        tokenizer = load_tokenizer(folder, trust_remote_code)
+    except Exception as error:  # a missing vocabulary raises TypeError, AttributeError or ImportError
+        raise ValueError(f"Its tokenizer is missing or cannot be read: {error}") from error
+    if getattr(tokenizer, "normalization", False) and not tokenizer.demojizer:  # BERTweet would only log this
+        raise ValueError("Its tokenizer turns emoji into words. Install the version of `emoji` that you deploy.")
+    return tokenizer
 
 
 def _with_shortcuts(plain: nn.Module, device: torch.device, dtype: torch.dtype | None = None) -> nn.Module:
