@@ -6,13 +6,18 @@ from typing import NamedTuple
 import regex
 
 URL_OR_MENTION = r"(?i:https?://|www\.)\S+|(?<!\w)@\w+"
+LINK_START = r"(?i:https?://|www\.)\S|(?<!\w)@\w"  # for a look-ahead, which must not read each link to its end
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}]"
+_FLAG = r"\p{Regional_Indicator}{1,2}"  # \X would count back to the start of the run for each flag
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\p{{Cf}}]--{_UNSPACED}]"
 # Disguised spellings such as "id!ot", "f*ck" and "a$$" are one word each.
 _SPELLED = rf"\$?[\p{{L}}\p{{N}}]{_LETTER}*(?:(?:['’!@]|[*$]+){_LETTER}+)*(?:\$+|\*{{2,}})?"
-_TOKEN = regex.compile(rf"{URL_OR_MENTION}|((?={_UNSPACED}|{_EMOJI})\X|{_SPELLED})", regex.V1)
+_TOKEN = regex.compile(
+    rf"{URL_OR_MENTION}|({_FLAG}|(?={_UNSPACED}|\p{{Extended_Pictographic}})\X|{_SPELLED})", regex.V1
+)
+_MARKED = regex.compile(r"\p{L}[\p{M}\p{Join_Control}]*")
+_LONE = regex.compile(_UNSPACED)
 
 
 class Span(NamedTuple):
@@ -30,6 +35,17 @@ Edits = tuple[Span, ...]
 def words(text: str) -> list[Span]:
     """The words of a text. URLs and mentions are not words."""
     return [Span(match.start(), match.end(), match[1]) for match in _TOKEN.finditer(text) if match[1]]
+
+
+def letters(word: str) -> list[str]:
+    """A word's letters, each with its accents or vowel signs. None, if it has anything else."""
+    found: list[str] = _MARKED.findall(word)
+    return found if "".join(found) == word else []
+
+
+def is_unspaced(word: str) -> bool:
+    """In a script without spaces, such as Chinese, each letter counts as a word."""
+    return bool(_LONE.match(word))
 
 
 def apply(text: str, edits: Iterable[Span]) -> str:

@@ -13,6 +13,7 @@ from harness.text import Span, apply, edit_limit, words
         ("id\u200biot", ["id\u200biot"]),
         ("@user see https://example.org/a_b and www.example.org #tag", ["see", "and", "tag"]),
         ("so 🤡👍🏽", ["so", "🤡", "👍🏽"]),
+        ("🇳🇮🇬🇦🇳", ["🇳🇮", "🇬🇦", "🇳"]),
         ("你好 world", ["你", "好", "world"]),
         ("שלום עולם", ["שלום", "עולם"]),
         ("?!...", []),

@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from harness.scoring.hardened.speller import Speller
-from harness.text import URL_OR_MENTION, cased_like
+from harness.text import LINK_START, URL_OR_MENTION, cased_like
 
 FILE = "normaliser.json"
 LONGEST_WORD = 40
@@ -19,7 +19,7 @@ _PILED_MARKS = regex.compile(r"(?<=\p{M}{30})\p{M}+")  # sorting these takes qua
 _MARKS = regex.compile(r"\p{M}+")
 _EDGE = r"[\p{L}\p{N}\p{M}$\U0001F130-\U0001F189\U0001F1E6-\U0001F1FF]"  # with the letters in squares
 # Whatever stands between two letters belongs to the word, and so do asterisks or an @ after it.
-_WORD = regex.compile(rf"{URL_OR_MENTION}|({_EDGE}(?:(?:(?!{URL_OR_MENTION})\S)*{_EDGE})?(?:\*{{2,}}|@(?!\w))?)")
+_WORD = regex.compile(rf"{URL_OR_MENTION}|({_EDGE}(?:(?:(?!{LINK_START})\S)*{_EDGE})?(?:\*{{2,}}|@(?!\w))?)")
 _LATIN_RUN = regex.compile(r"[A-Za-z]+")
 _PIECE = regex.compile(r"[\p{L}\p{N}']+")
 _OPENS, _CLOSES = r"(?<![\w'’@]|\w[^\w\s])", r"(?![\w'’]|[^\w\s]\w)"
