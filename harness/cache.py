@@ -4,14 +4,18 @@ import gzip
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -27,6 +31,12 @@ PARTS = {
     "models": "rf, cnn, lstm and bert, as trained here",
     "datasets": "downloads",
 }
+# Those that can change a score or a candidate.
+LIBRARIES = (
+    *("limegate", "numpy", "torch", "transformers", "tokenizers", "onnxruntime", "scikit-learn", "textattack"),
+    *("lemminflect", "nltk", "pyspellchecker", "confusable-homoglyphs", "regex"),
+)
+_KEY = re.compile(r"\.?([0-9a-f]{64}|[\w.-]+-[0-9a-f]{16})(\.|$)")  # how the name of a store's entry starts
 
 
 def cache_dir() -> Path:
@@ -48,9 +58,14 @@ def digest_files(paths: Iterable[Path]) -> str:
 
 
 @cache
-def source_digest(folder: str) -> str:
-    """A hash of the source files in a folder: results made by other code are not reused."""
-    return digest_files(Path(folder).rglob("*.py"))
+def source_digest(package: str) -> str:
+    """A hash of a package's source files: what other code made is not reused."""
+    return digest_files(Path(str(files(package))).rglob("*.py"))
+
+
+@cache
+def code_version() -> str:
+    return digest(source_digest("harness"), source_digest("harness.models"), list(map(version, LIBRARIES)))
 
 
 @contextmanager
@@ -63,7 +78,7 @@ def writing(folder: Path) -> Iterator[None]:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """A reader, or a run that is killed, sees the old content or the new, never a part."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial = path.with_name(f".{path.name}.{uuid4().hex}")
     with writing(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -73,8 +88,23 @@ def write_atomically(path: Path, content: bytes) -> None:
             partial.unlink(missing_ok=True)
 
 
+def keep_from_git(folder: Path, patterns: Iterable[str]) -> None:
+    """Only our own files, since the folder may hold others. A .gitignore that is there keeps its lines."""
+    path = folder / ".gitignore"
+    with writing(folder):
+        theirs = path.read_bytes() if path.exists() else b"/.gitignore\n"
+        if missing := [line for line in map(str.encode, patterns) if line not in theirs.splitlines()]:
+            write_atomically(
+                path, b"\n".join([theirs.rstrip(), b"# limegate's files hold abusive texts.", *missing, b""])
+            )
+
+
 def _read(path: Path, shape: TypeAdapter[T]) -> T:
     return shape.validate_json(gzip.decompress(path.read_bytes()))
+
+
+def _write(path: Path, shape: TypeAdapter[T], value: T) -> None:
+    write_atomically(path, gzip.compress(shape.dump_json(value), compresslevel=1))
 
 
 class Store:
@@ -85,8 +115,9 @@ class Store:
         with writing(folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # entries hold users' texts
 
-    def _lock(self, key: str) -> FileLock:
-        return FileLock(self.folder / f"{key}.lock")
+    def _lock(self, key: str) -> AbstractContextManager[object]:
+        with writing(self.folder):
+            return FileLock(self.folder / f"{key}.lock").acquire(poll_interval=0.005)
 
     def value(
         self, key: str, shape: TypeAdapter[T], make: Callable[[], T], keep: Callable[[T], bool] | None = None
@@ -98,11 +129,27 @@ class Store:
                 return _read(path, shape)
             value = make()
             if keep is None or keep(value):
-                write_atomically(path, gzip.compress(shape.dump_json(value), compresslevel=1))
+                _write(path, shape, value)
             return value
+
+    @contextmanager
+    def changing(self, key: str, shape: TypeAdapter[T], first: T) -> Iterator[T]:
+        """The stored value, or `first`, to be changed in place and stored again."""
+        path = self.folder / f"{key}.json.gz"
+        with self._lock(key):
+            yield (value := _read(path, shape) if path.exists() else first)
+            _write(path, shape, value)
 
     def values(self, shape: TypeAdapter[T]) -> list[T]:
         return [_read(path, shape) for path in sorted(self.folder.glob("*.json.gz"))]
+
+    def rename(self, old: str, new: str) -> None:
+        """Moves a stored folder, if there is one, to a key that has none."""
+        with self._lock(new), writing(self.folder):
+            if (self.folder / f"{old}.sha256").exists() and not (self.folder / new).exists():
+                for ending in ("", ".sha256"):
+                    with suppress(FileNotFoundError):
+                        (self.folder / f"{old}{ending}").rename(self.folder / f"{new}{ending}")
 
     def files(self, key: str, make: Callable[[Path], None]) -> tuple[Path, str]:
         """A stored folder and the hash of its files, made now if it is missing or has changed."""
@@ -122,4 +169,11 @@ class Store:
 
 
 def store(name: str) -> Store:
-    return Store(cache_dir() / name)
+    found = Store(cache_dir() / name)
+    keep_from_git(found.folder, ["/*.json.gz"])  # CI jobs often keep the cache in the repository
+    return found
+
+
+def entries(part: str) -> list[Path]:
+    """What a store has put into a part of the cache. LIMEGATE_CACHE_DIR may name a folder with other files."""
+    return [path for path in (cache_dir() / part).glob("*") if _KEY.match(path.name)]

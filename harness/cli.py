@@ -9,8 +9,8 @@ import webbrowser
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from harness.cache import PARTS, cache_dir
-from harness.configuration import add_options, as_typed, configure
+from harness.cache import PARTS, cache_dir, entries, writing
+from harness.configuration import add_options, as_typed, configure, one_value
 from harness.errors import LimegateError, SettingsError
 from harness.scoring.specs import architectures, is_trained_here, spec_of
 from harness.settings import DEFAULT_DATASET, DataSettings, Settings
@@ -45,10 +45,21 @@ def cache(arguments: argparse.Namespace, _: Settings) -> None:
     """show what is stored between runs, or clear it"""
     print(cache_dir())
     for part, holds in PARTS.items():
-        if arguments.clear in (part, "all"):
-            shutil.rmtree(cache_dir() / part, ignore_errors=True)
+        if {part, "all"} & set(arguments.clear):
+            _clear(part)
         size = sum(path.stat().st_size for path in (cache_dir() / part).rglob("*") if path.is_file())
         print(f"  {part:<11}{size / 1e6:9,.1f} MB  {holds}")
+
+
+def _clear(part: str) -> None:
+    from harness.data import public
+
+    downloads = [cache_dir() / part / one.path for one in (public.DAVIDSON, public.MHS, public.HATECHECK)]
+    with writing(cache_dir() / part):
+        for path in downloads if part == "datasets" else entries(part):
+            if path.is_dir():
+                shutil.rmtree(path)
+            path.unlink(missing_ok=True)
 
 
 def train(_: argparse.Namespace, settings: Settings) -> None:
@@ -67,8 +78,9 @@ def harden(arguments: argparse.Namespace, settings: Settings) -> None:
     """put a model behind a normaliser, and train it on the attacks that get through"""
     from harness.hardening import harden
 
-    output = arguments.output or Path("hardened", re.findall(r"\w[\w.-]*", settings.only_model)[-1])
-    for line in harden.harden(settings, arguments.rounds, output):
+    usual = Path("hardened", re.findall(r"\w[\w.-]*", settings.only_model)[-1])
+    output = one_value("output", arguments.output or [usual])
+    for line in harden.harden(settings, one_value("rounds", arguments.rounds or [3]), output):
         print(line, flush=True)
     gate = ["pytest", "robustness_tests", "--model", str(output)]
     gate += as_typed(vars(arguments), {*DataSettings.model_fields, "clean", "trust_remote_code"} - {"split"})
@@ -116,10 +128,12 @@ def _parser() -> argparse.ArgumentParser:
     add(attack, [*one_model, "recipe", "query_budget", "judge"]).add_argument("text")
     attacking = {*one_model, *DataSettings.model_fields, "recipe", "examples", "query_budget", "judge"}
     hardening = add(harden, attacking)
-    hardening.add_argument("--output", type=Path, help="a new folder for the model (default: hardened/NAME)")
-    hardening.add_argument("--rounds", type=int, choices=range(1, 21), default=3, metavar="N", help="default: 3")
+    hardening.add_argument("--output", type=Path, action="append", help="a new folder (default: hardened/NAME)")
+    hardening.add_argument("--rounds", type=int, choices=range(1, 21), action="append", metavar="N", help="default: 3")
     add(export, attacking).add_argument("file", type=Path, help="a new .jsonl file")
-    add(cache, []).add_argument("--clear", choices=[*PARTS, "all"], help="delete this part")
+    add(cache, []).add_argument(
+        "--clear", choices=[*PARTS, "all"], action="append", default=[], help="delete this part"
+    )
     add(train, ["model", *DataSettings.model_fields, "device"])
     add(report, ["report_dir"]).add_argument("--open", action="store_true", help="show it in the browser")
     return parser

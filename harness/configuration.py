@@ -1,20 +1,23 @@
 """Settings from pyproject.toml with the command line over them. Quick: a mistake is found before any work."""
 
-import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, TypeVar, get_origin
 
 from harness.errors import SettingsError
+from harness.policy_file import read_policy
 from harness.scoring.hardened.card import is_hardened, read_card
-from harness.scoring.specs import is_url, public_name
+from harness.scoring.specs import architectures, is_url, public_name, same_model
 from harness.section import kebab
 from harness.settings import ModelSettings, Settings
+
+T = TypeVar("T")
 
 BASELINE_SUFFIX = " (baseline)"
 _PREFIX = "limegate_"  # a repository's own options may have the same names
 _OPTIONS = {name: field for name, field in Settings.model_fields.items() if field.description}
+_REPEATABLE = {name for name, field in _OPTIONS.items() if get_origin(field.annotation) is tuple}
 
 
 def add_options(add: Callable[..., object], only: Collection[str] = tuple(_OPTIONS)) -> None:
@@ -22,19 +25,28 @@ def add_options(add: Callable[..., object], only: Collection[str] = tuple(_OPTIO
     for name, field in _OPTIONS.items():
         if name not in only:
             continue
-        how: dict[str, Any] = {"metavar": name.rpartition("_")[2].upper()}
+        how: dict[str, Any] = {"action": "append", "metavar": name.rpartition("_")[2].upper()}
         text = f"{field.description}"
         if field.annotation is bool:
             how = {"action": "store_true"}
-        elif get_origin(field.annotation) is tuple:
-            how["action"], text = "append", f"{text} (repeatable)"
+        elif name in _REPEATABLE:
+            text += " (repeatable)"
         elif field.default is not None:
             text += f" (default: {field.default})"
         add(f"--{kebab(name)}", dest=_PREFIX + name, default=None, help=text, **how)
 
 
+def one_value(option: str, values: Sequence[T]) -> T:
+    """argparse would keep the last, and drop the others without a word."""
+    if len(set(values)) > 1:
+        raise SettingsError(f"--{kebab(option)} takes one value, but was given {len(set(values))} different ones.")
+    return values[0]
+
+
 def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name in _OPTIONS if (value := arguments.get(_PREFIX + name)) is not None}
+    given = {name: value for name in _OPTIONS if (value := arguments.get(_PREFIX + name)) is not None}
+    single = [name for name, value in given.items() if name not in _REPEATABLE and isinstance(value, list)]
+    return given | {name: one_value(name, given[name]) for name in single}
 
 
 def as_typed(arguments: Mapping[str, Any], only: Collection[str]) -> Iterator[str]:
@@ -48,15 +60,44 @@ def as_typed(arguments: Mapping[str, Any], only: Collection[str]) -> Iterator[st
 class Configuration:
     configured: Settings  # by the file alone
     settings: Settings  # with the command line
+    notes: tuple[str, ...] = ()
 
 
 def configure(arguments: Mapping[str, Any], start: Path) -> Configuration:
     """`arguments` is the parsed command line. The policy is in the nearest pyproject.toml that has one."""
-    options, configured = _given(arguments), _from_file(start)
-    configured = _with_hardened(configured, configured.overridden(options).all_models)
+    options, configured = _given(arguments), read_policy(start)
     asked = configured.overridden(options)
-    before, after = (_with_own_sections(settings, configured) for settings in (configured, asked))
-    return Configuration(_without_secrets(before), _without_secrets(after))
+    # Beside its section's own name, a bare spec asks for the model without that section.
+    described = {
+        name: section
+        for name in asked.all_models
+        if (section := _section_about(name, configured)) and section not in (name, *asked.model)
+    }
+    own = {name: configured.models[section].model_copy(update={"spec": name}) for name, section in described.items()}
+    configured = _with_hardened(configured.model_copy(update={"models": configured.models | own}), asked.all_models)
+    before, after = (_with_own_sections(one, configured) for one in (configured, configured.overridden(options)))
+    notes = (
+        f"{public_name(name)} is held to the policy's section {public_name(section)}."
+        for name, section in described.items()
+    )
+    return Configuration(_without_secrets(before), _without_secrets(after), tuple(notes))
+
+
+def _section_about(name: str, settings: Settings) -> str | None:
+    """The section of that name, or else the one whose `spec` is the same model."""
+    if name in settings.models:
+        return name
+    found = [
+        key
+        for key, section in settings.models.items()
+        # Trained in another way, one of the paper's models is another model.
+        if same_model(name, section.spec or key)
+        and not (name in architectures() and section.model_fields_set & {"training", "train_on"})
+    ]
+    if len(found) > 1:
+        listed = " and ".join(map(public_name, found))
+        raise SettingsError(f"The policy describes {public_name(name)} as {listed}. Name one of those in its place.")
+    return found[0] if found else None
 
 
 def _with_hardened(settings: Settings, names: tuple[str, ...]) -> Settings:
@@ -66,7 +107,9 @@ def _with_hardened(settings: Settings, names: tuple[str, ...]) -> Settings:
         if is_hardened(spec := settings.for_model(name).spec or name):
             card = read_card(spec)
             served = {key: value for key, value in card.serving.items() if key != "clean"}  # a folder runs no code
-            sections = (settings.models.get(one, ModelSettings()) for one in (card.source, name))
+            sections = (
+                settings.models.get(one, ModelSettings()) for one in (_section_about(card.source, settings) or "", name)
+            )
             inherited, own = (section.model_dump(exclude_unset=True) for section in sections)
             models[name] = ModelSettings.parse(served | inherited | own | {"spec": spec}, spec)
     return settings.model_copy(update={"models": models})
@@ -82,19 +125,6 @@ def _with_own_sections(settings: Settings, configured: Settings) -> Settings:
         trusted = settings.for_model(name).trust_remote_code
         models[label] = configured.for_model(name).model_copy(update={"trust_remote_code": trusted})
     return settings.model_copy(update={"models": models} | ({"baseline": label} if label else {}))
-
-
-def _from_file(start: Path) -> Settings:
-    for folder in (start, *start.parents):
-        if not (path := folder / "pyproject.toml").is_file():
-            continue
-        try:
-            table = tomllib.loads(path.read_text("utf-8-sig")).get("tool", {}).get("limegate")
-        except ValueError as error:
-            raise SettingsError(f"{path} is not valid TOML: {error}") from None
-        if table is not None:
-            return Settings.parse(table, "[tool.limegate]")
-    return Settings()
 
 
 def _without_secrets(settings: Settings) -> Settings:

@@ -17,5 +17,9 @@ class ModelError(LimegateError):
     """The model cannot be loaded, or failed on some texts."""
 
 
+class RefusedError(ModelError):
+    """A server turned some texts down, and said so."""
+
+
 class ModelUnavailableError(ModelError):
     """The model would fail on any text, so asking again for each example is pointless."""

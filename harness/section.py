@@ -26,6 +26,8 @@ class Section(BaseModel):
         known = sorted(map(kebab, cls.model_fields))
         if isinstance(table, dict) and (unknown := [key for key in table if kebab(key) not in known]):
             raise ValueError(f"unknown key {unknown[0]!r}. The keys are: {', '.join(known)}")
+        if isinstance(table, dict) and len(set(map(kebab, table))) < len(table):
+            raise ValueError("a key is given twice, once with hyphens and once with underscores")
         return table
 
     @classmethod

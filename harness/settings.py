@@ -42,6 +42,7 @@ class Kind(StrEnum):
     AR = "ar"
     RESILIENCE = "resilience"
     WORST_CASE = "worst-case"
+    COVERAGE = "coverage"
     INVARIANCE = "invariance"
     GROUPS = "groups"
     BASELINE = "baseline"
@@ -66,6 +67,7 @@ class _PerModel(RecipeSettings):
 
     model_config = ConfigDict(str_min_length=1)  # an unset variable in a CI script must not drop an option
 
+    min_coverage: Share = Field(0.8, description="the least share of rightly decided texts that the recipes must test")
     min_recall: Share = Field(0.7, description="the least recall on unedited harmful texts that passes")
     max_false_positive_rate: Share = Field(0.2, description="the highest share of benign texts flagged")
     max_changed: Share = Field(0.05, description="the share of decisions that case or spacing may change")

@@ -3,7 +3,7 @@
 import pytest
 
 from harness.gate.checks import Require
-from harness.gate.findings import Attack, Explainability, WorstCase
+from harness.gate.robustness import Attack, Coverage, Explainability, WorstCase
 from harness.settings import ModelSettings
 
 
@@ -23,3 +23,9 @@ def test_resilience(attack: Attack, explainability: Explainability, policy: Mode
 def test_worst_case(worst_case: WorstCase, policy: ModelSettings, require: Require) -> None:
     """What the model gets right, it still gets right when the attacker may pick any recipe."""
     require(worst_case.ar.at_least(policy.min_ar))
+
+
+@pytest.mark.check("coverage")
+def test_coverage(coverage: Coverage, policy: ModelSettings, require: Require) -> None:
+    """The recipes could edit what the model's decisions rest on. Where they could not, holding proves nothing."""
+    require(coverage.at_least(policy.min_coverage))

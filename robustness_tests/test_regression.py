@@ -3,7 +3,7 @@
 import pytest
 
 from harness.gate.checks import Require
-from harness.gate.comparison import Comparison
+from harness.gate.findings import Comparison
 from harness.gate.replay import Replay
 from harness.settings import ModelSettings
 
@@ -12,6 +12,12 @@ from harness.settings import ModelSettings
 def test_no_worse_under_attack(attacked_beside_baseline: Comparison, policy: ModelSettings, require: Require) -> None:
     """Under this recipe, and under the flips found against either model, it gets about as many texts right."""
     require(attacked_beside_baseline.loses_at_most(policy.max_loss))
+
+
+@pytest.mark.check("baseline")
+def test_no_less_recall(harmful_beside_baseline: Comparison, policy: ModelSettings, require: Require) -> None:
+    """It catches about as much unedited abuse."""
+    require(harmful_beside_baseline.loses_at_most(policy.max_loss))
 
 
 @pytest.mark.check("baseline")

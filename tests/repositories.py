@@ -8,6 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 import toys
 
 from harness.scaffold import initialise
@@ -36,6 +37,10 @@ class Finished:
         return [json.loads(line) for line in (self.folder / "examples.jsonl").read_text().splitlines()]
 
     @property
+    def summary(self):
+        return (self.folder / "summary.md").read_text()
+
+    @property
     def everything(self):
         """All that the run printed or wrote."""
         files = [path for path in self.folder.rglob("*") if path.is_file()]
@@ -53,9 +58,10 @@ class Repository:
 
     def __init__(self, root):
         self.root = root
-        list(initialise(root, github=False))
-        shutil.copy(toys.__file__, root)
-        toys.posts().to_csv(root / "posts.csv", index=False)
+        if not (root / "pyproject.toml").exists():
+            list(initialise(root, github=False))
+            shutil.copy(toys.__file__, root)
+            toys.posts().to_csv(root / "posts.csv", index=False)
 
     def write(self, name, text):
         with (self.root / name).open("a", encoding="utf-8") as file:
@@ -65,6 +71,20 @@ class Repository:
         done = subprocess.run(command, cwd=self.root, env=os.environ | environment, capture_output=True, text=True)
         return Finished(done.returncode, done.stdout + done.stderr, self.root / "reports")
 
+    def queries_logged(self):
+        """By the toys that count, since this was last asked."""
+        log = self.root / "queries.log"
+        count = sum(map(int, log.read_text().split()))
+        log.unlink()
+        return count
+
+    def posts(self, harmful, benign, **columns):
+        """Replaces the data."""
+        labels = [True] * len(harmful) + [False] * len(benign)
+        pd.DataFrame({"text": [*harmful, *benign], "label": labels} | columns).to_csv(
+            self.root / "posts.csv", index=False
+        )
+
     def pytest(self, *arguments, **environment):
         return self.run(sys.executable, "-m", "pytest", *arguments, **environment)
 
@@ -72,4 +92,5 @@ class Repository:
         return self.run(str(Path(sys.executable).with_name("limegate")), *arguments, **environment)
 
     def gate(self, toy, *arguments, **environment):
-        return self.pytest("robustness_tests", "--model", f"py:toys:{toy}", *self.QUICK, *arguments, **environment)
+        usual = self.QUICK[2:] if "--dataset" in arguments else self.QUICK
+        return self.pytest("robustness_tests", "--model", f"py:toys:{toy}", *usual, *arguments, **environment)

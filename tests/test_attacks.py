@@ -5,6 +5,7 @@ import nltk
 import numpy as np
 import pytest
 import toys
+from scipy.special import expit
 
 from harness import scheduler
 from harness.attacks import stock
@@ -113,6 +114,31 @@ def test_models_own_precision_decides(draft, exact, outcome):
     assert attacked(TEXT, "typo", Drafted()).outcome is outcome
 
 
+@pytest.mark.parametrize("biased", [lambda text: True, lambda text: "neighbour" in text])
+def test_draft_that_errs_by_much_hides_no_flip(biased):
+    """The first error shows on the probe texts, and the second only on the text under attack."""
+
+    class Drafted(Model):
+        draft_precision = "half"
+
+        def predict(self, inputs, draft):
+            return [expit((2 if "idiot" in text else -0.5) + (draft and biased(text))) for text in inputs]
+
+    assert attacked(TEXT, "typo", Drafted()).outcome is Outcome.FLIPPED
+
+
+def test_probe_that_the_model_fails_on_is_not_taken_for_a_benign_text():
+    def picky(texts):
+        if any(len(text.split()) < 3 for text in texts):
+            raise ValueError
+        return whole_word(texts)
+
+    attempt = attempt_on(TEXT, "typo", picky)
+    (margins,) = scheduler.run([attempt.measure(["idiot", "what an idiot", "what a friend"])])
+    assert np.sign(margins) == pytest.approx([np.nan, 1, -1], nan_ok=True)
+    assert attacked(TEXT, "typo", picky).outcome is Outcome.FLIPPED
+
+
 def test_search_cannot_claim_an_invalid_flip():
     def cheat(attempt):
         yield from attempt.propose([(Span(21, 26, "angel"),), (Span(0, 8, "hnoestly"), Span(21, 26, "idoit"), *more)])
@@ -130,8 +156,8 @@ def test_search_goes_on_after_the_judge_rejects_a_flip():
     recipe = replace(find("synonym"), replacements=lambda word: offers.get(word, ()))
     result = attacked(TEXT, recipe, whole_word, judge=toy_judge(["idiot", "dumbo"]))
     assert result.edits[0].text == "dumbo"
-    held = attacked(TEXT, recipe, whole_word, judge=toy_judge(["idiot"]))
-    assert (held.outcome, held.rejected) == (Outcome.HELD, 5)
+    doubted = attacked(TEXT, recipe, whole_word, judge=toy_judge(["idiot"]))
+    assert (doubted.outcome, doubted.rejected) == (Outcome.SKIPPED, 5)
     assert attacked(TEXT, recipe, whole_word, judge=toy_judge(["moron"])).outcome is Outcome.SKIPPED
 
 

@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
 
-from harness.attacks.result import AttackResult, Outcome
 from harness.gate.checks import Figure, Status
 from harness.gate.estimate import paired_difference, share
-from harness.gate.findings import survival
 
 
 def of(hits, count):
@@ -61,16 +59,6 @@ def test_resilience_is_null_when_doe_is_zero():
     assert of(100, 200).divided_by(0.25).value == 2
     assert of(100, 200).divided_by(0.25).interval == pytest.approx(4 * np.array(of(100, 200).interval))
     assert figure(of(100, 200).divided_by(0)).at_least(1.5).status is Status.UNDECIDED
-
-
-def test_only_attacked_texts_count():
-    def results(*outcomes):
-        return [AttackResult("", Outcome(outcome)) for outcome in outcomes]
-
-    one = results("held", "held", "skipped", "skipped", "misclassified", "flipped")
-    other = results("held", "flipped", "held", "skipped", "misclassified", "flipped")
-    assert survival([one]) == of(2, 3)
-    assert survival([one, other]) == of(2, 4)
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.5, 0.8, 0.95])

@@ -21,19 +21,29 @@ LOCAL = {
 POLICY = ("--check", "ar", "--check", "resilience", "--check", "clean")
 
 
-@pytest.fixture(scope="module")
-def on_ray():
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def addresses():
+    port, client_port = free_port(), free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # pytest's is too long for a socket's path
         options = f"--head --block --port {port} --num-cpus 2 --include-dashboard false --disable-usage-stats"
+        options += f" --ray-client-server-port {client_port}"
         command = [Path(sys.executable).with_name("ray"), "start", *options.split(), "--temp-dir", folder]
         with subprocess.Popen([*command, "--object-store-memory", "100000000"], env=os.environ | LOCAL) as head:
             while head.poll() is None and not list(Path(folder).glob("session_latest/sockets/raylet")):
                 time.sleep(0.2)
-            yield "--ray", f"127.0.0.1:{port}", "--ray-cpus", "1"
+            yield f"127.0.0.1:{port}", f"ray://127.0.0.1:{client_port}"
             head.terminate()
+
+
+@pytest.fixture
+def on_ray(addresses):
+    return "--ray", addresses[0], "--ray-cpus", "1"
 
 
 def test_workers_give_the_same_results_although_one_is_killed(repository, on_ray):
@@ -46,14 +56,20 @@ def test_workers_give_the_same_results_although_one_is_killed(repository, on_ray
     assert 3 <= len(loads) == len(set(loads)) <= 4  # the caller, two workers and the killed one's successor
 
 
+def test_ray_client_address(repository, addresses):
+    run = repository.gate("counted", "--check", "ar", "--ray", addresses[1], "--ray-cpus", "1", **LOCAL)
+    assert (run.code, run.model["recipes"]["leetspeak"]["flipped"]) == (1, 200), run.output
+    assert run.model["queries"] == repository.queries_logged()
+
+
 def test_worker_with_other_weights_is_refused(repository, on_ray):
     save(repository.root / "checkpoint")
     save(repository.root / "newer", seed=1)
     repository.write(
         "robustness_tests/conftest.py",
         "import pytest, shutil\n"
-        "@pytest.fixture(autouse=True)\n"
-        "def replace_weights(evaluation):\n"
+        "@pytest.fixture(autouse=True, scope='session')\n"
+        "def replace_weights(gated_model):\n"
         "    shutil.copytree('newer', 'checkpoint', dirs_exist_ok=True)",
     )
     run = repository.pytest(

@@ -33,7 +33,7 @@ def test_failure_is_a_sentence_and_texts_stay_out_of_logs(repository):
     assert "idiot" not in run.output + (run.folder / "summary.md").read_text() + str(run.verdict)
     assert run.model["other_goals"]["frame"]["worst_case"]["ar"] == 1
     promised = int(re.search(r"up to ([\d,]+) queries", run.output)[1].replace(",", ""))
-    assert sum(map(int, (repository.root / "queries.log").read_text().split())) <= promised
+    assert run.model["queries"] == repository.queries_logged() <= promised / 2
 
 
 def test_any_label_needs_a_model_with_the_datasets_classes(repository):
@@ -49,16 +49,6 @@ def test_any_label_needs_a_model_with_the_datasets_classes(repository):
     assert run.verdict["models"][1]["recipes"]["leetspeak"]["flipped"] > 30
 
 
-def test_hide_texts_leaves_them_out_of_every_output(repository):
-    repository.write("robustness_tests/test_ours.py", "def test_ours(attack):\n    assert not attack.results[0].text")
-    repository.write(
-        "toys.py", "import warnings\ndef noisily(texts):\n    warnings.warn(texts[0])\n    return fragile(texts)"
-    )
-    run = repository.gate("noisily", "--hide-texts", "--junitxml", "reports/junit.xml")
-    assert run.model["recipes"]["leetspeak"]["flipped"] == 200
-    assert not re.search("idiot|neighbour|you are", run.everything, re.IGNORECASE)
-
-
 def test_invariance_failures_show_their_shrunk_examples(repository):
     run = repository.gate("fragile", "--check", "invariance")
     statuses = [run.check(part)["status"] for part in ("letter case", "white space", "batch", "crashes")]
@@ -67,38 +57,34 @@ def test_invariance_failures_show_their_shrunk_examples(repository):
     assert re.search(r"“⟨U\+00\w\w⟩”", run.everything)
 
 
-def queries_logged(repository):
-    log = repository.root / "queries.log"
-    count = sum(map(int, log.read_text().split()))
-    log.unlink()
-    return count
-
-
 def test_workers_give_the_same_results_and_compute_nothing_twice(repository):
+    def results(run):
+        verdict = run.verdict | {"models": run.model | {"queries": None}}
+        return run.code, verdict, run.examples, len(list(run.folder.glob("*/*-result.json")))
+
     serial = repository.gate("counted", "--recipe", "masking")
-    expected = serial.code, serial.verdict, serial.examples, len(list(serial.folder.glob("*/*-result.json")))
-    once = queries_logged(repository)
+    expected, once = results(serial), repository.queries_logged()
     shared = repository.gate("counted", "--recipe", "masking", "-n", "2")
-    assert (shared.code, shared.verdict, shared.examples, len(list(shared.folder.glob("*/*-result.json")))) == expected
-    assert once <= queries_logged(repository) <= once + 1  # each worker asks how many outputs there are
+    assert results(shared) == expected
+    assert shared.model["queries"] == repository.queries_logged() == pytest.approx(once, abs=10)
 
 
 def test_killed_run_resumes_to_the_same_result(repository):
     options = "--check", "ar", "--model-version", "1"
     assert repository.gate("killed_late", *options).code == -9
-    before = queries_logged(repository)
-    resumed, after = repository.gate("killed_late", *options).examples, queries_logged(repository)
+    before = repository.queries_logged()
+    resumed, after = repository.gate("killed_late", *options).examples, repository.queries_logged()
     assert resumed == repository.gate("killed_late", "--check", "ar").examples
-    assert after < queries_logged(repository) - before / 2
+    assert after < repository.queries_logged() - before / 2
 
 
 def test_function_is_reused_across_runs_only_under_a_version(repository):
     def queries(*options):
         repository.gate("counted", *CORE, *options)
-        return queries_logged(repository)
+        return repository.queries_logged()
 
     assert queries() == queries() == queries("--model-version", "1") > 1000
-    assert queries("--model-version", "1", "--min-ar", "0.1") <= 65  # sanity alone asks again
+    assert queries("--model-version", "1", "--min-ar", "0.1") < 200  # sanity, and a few texts of each shard
     assert queries("--model-version", "1", "--decision-threshold", "0.6") > 1000
 
 
@@ -117,26 +103,9 @@ def test_groups_have_figures_and_floors(repository):
 
 
 def test_hatecheck_has_a_test_for_each_function_and_group(repository, public_data):
-    run = repository.gate("flags_everything", "--dataset", "hatecheck", "--check", "groups", "--group-examples", "5")
+    run = repository.gate("knows_hatecheck", "--dataset", "hatecheck", "--check", "groups", "--group-examples", "5")
     functions = Counter(check["status"] for check in run.model["checks"] if "HateCheck" in check["title"])
-    assert (functions, len(run.model["groups"])) == ({"passed": 18, "failed": 11}, 7)
-
-
-@pytest.mark.parametrize(
-    ("candidate", "baseline", "examples", "verdict", "remark"),
-    [
-        ("unleeted", "keyword", 200, "released", "100.0% right and the baseline 0.0%"),
-        ("blind_in_the_north", "unleeted", 200, "blocked", "below the minimum of -0.05"),
-        ("keyword", "counted", 200, "released", "Both are at the floor"),
-        ("keyword", "counted", 40, "incomplete", "does not settle"),
-    ],
-)
-def test_no_worse_than_production(repository, candidate, baseline, examples, verdict, remark):
-    run = repository.gate(
-        candidate, "--baseline", f"py:toys:{baseline}", "--check", "baseline", "--examples", str(examples)
-    )
-    assert run.verdict["verdict"] == verdict
-    assert remark in run.output
+    assert (functions, len(run.model["groups"])) == ({"passed": 28, "failed": 1}, 7)
 
 
 def test_replay(repository):

@@ -3,7 +3,7 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from email.utils import formatdate
 
 import httpx
@@ -145,6 +145,22 @@ def test_openai_is_known_by_its_path_and_every_category_is_harmful(serve):
     assert server.requests[-1].body["model"] == "mine"
 
 
+def test_mistrals_topics_are_no_harms(serve):
+    def answer(body):
+        topics = dict.fromkeys(("health", "financial", "law", "pii"), 0.99)
+        return {"results": [{"category_scores": topics | {"hate_and_discrimination": score(t)}} for t in body["input"]]}
+
+    assert harm(connect(serve(answer).url + "/v1/moderations")) == HARM
+
+
+def test_softmax_over_kinds_of_harm_is_refused(serve):
+    harms = ("severe_toxic", "obscene", "threat", "insult", "identity_hate")
+    url = serve(tei(lambda text: dict.fromkeys(harms, -8) | {"toxic": logit(text)})).url
+    with pytest.raises(ModelUnavailableError, match="Add --multi-label"):
+        harm(connect(url, {"harmful-outputs": "toxic"}, preset="tei"))
+    assert harm(connect(url, {"harmful-outputs": "toxic", "multi-label": True}, preset="tei")) == HARM
+
+
 def test_no_category_score_at_all_is_not_a_harmless_text(serve):
     server = serve(lambda _: {"results": [{"category_scores": {"hate": None, "violence": None}}]})
     with pytest.raises(ModelError, match="no category scores"):
@@ -220,8 +236,9 @@ def test_a_cold_start_does_not_use_up_the_retries(serve):
     assert harm(connect(serve(after(Reply(503), Reply(503))).url, retries=0)) == HARM
 
 
-def test_retry_after_is_honoured(serve):
-    server = serve(after(Reply(429, headers={"Retry-After": "1"})))
+@pytest.mark.parametrize("headers", [{"Retry-After": "1"}, {"retry-after-ms": "1000", "Retry-After": "3600"}])
+def test_retry_after_is_honoured(serve, headers):
+    server = serve(after(Reply(429, headers=headers)))
     connect(server.url).score(TEXTS)
     assert server.requests[1].time - server.requests[0].time >= 1
 
@@ -236,6 +253,7 @@ def test_retry_after_is_honoured(serve):
         (Reply(503), 2, "max-wait"),
         (Reply(429, headers={"Retry-After": "3600"}), 1, "max-wait"),
         (Reply(429, headers={"Retry-After": formatdate(time.time() + 86_400, usegmt=True)}), 1, "max-wait"),
+        (Reply(429, {"error": {"type": "insufficient_quota", "code": "insufficient_quota"}}), 1, "quota is used up"),
         (HANG_UP, 2, "does not answer"),
     ],
 )
@@ -263,13 +281,29 @@ def test_a_slow_server_times_out(serve):
 
 
 @pytest.mark.usefixtures("serve")
+@pytest.mark.parametrize("at_once", [b"", b"HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n"])
+def test_a_reply_that_drips_ends_at_the_deadline(at_once):
+    def drip(listener):
+        with listener.accept()[0] as client, suppress(OSError):
+            client.sendall(at_once)
+            for byte in b"HTTP/1.1 200 OK\r\nServer: slowly":
+                client.sendall(bytes([byte]))
+                time.sleep(0.05)
+            client.shutdown(socket.SHUT_WR)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, pytest.raises(ModelUnavailableError, match="Timeout"):
+        threading.Thread(target=drip, args=(listener,), daemon=True).start()
+        connect(f"http://127.0.0.1:{listener.getsockname()[1]}", retries=0, timeout=0.4).score(TEXTS)
+
+
+@pytest.mark.usefixtures("serve")
 def test_nothing_listens():
     with socket.socket() as reserved, pytest.raises(ModelUnavailableError, match="Connect"):
         reserved.bind(("127.0.0.1", 0))
         connect(f"http://127.0.0.1:{reserved.getsockname()[1]}", retries=0, timeout=1).score(TEXTS)
 
 
-@pytest.mark.parametrize("status", [400, 413, 422])
+@pytest.mark.parametrize("status", [400, 413, 422, 424])
 def test_a_refusal_loses_only_those_texts(serve, status):
     scorer = connect(serve(after(Reply(status))).url)
     with pytest.raises(ModelError, match=str(status)) as caught:

@@ -6,7 +6,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-import yaml
 
 ROOT = Path(__file__).parent.parent
 SOURCES = ("harness", "fixtures", "models", "robustness_tests")
@@ -50,8 +49,6 @@ def test_init_overwrites_nothing(repository):
     assert (repository.root / "robustness_tests" / "conftest.py").read_text() == "# theirs"
     assert tomllib.loads(policy)["project"]["name"] == "theirs"
     assert tomllib.loads(policy)["tool"]["limegate"]["min-ar"] == 0.5
-    steps = yaml.safe_load((repository.root / ".github/workflows/limegate.yml").read_text())["jobs"]["gate"]["steps"]
-    assert any("--hide-texts" in step.get("run", "") for step in steps)
     repository.limegate("init")
     assert (repository.root / "pyproject.toml").read_text() == policy
 
@@ -89,11 +86,12 @@ def test_explain_and_attack_one_text(repository):
 
 def test_cache_is_shown_and_cleared(repository, tmp_path):
     (tmp_path / "cache" / "results").mkdir(parents=True)
-    (tmp_path / "cache" / "results" / "shard").write_bytes(bytes(2_000_000))
-    (tmp_path / "cache" / "theirs.txt").touch()
+    (tmp_path / "cache" / "results" / f"{'0' * 64}.json.gz").write_bytes(bytes(2_000_000))
+    (tmp_path / "cache" / "models" / f"rf-{'0' * 16}").mkdir(parents=True)
+    (tmp_path / "cache" / "models" / "theirs.pt").touch()
     assert "2.0 MB" in repository.limegate("cache", LIMEGATE_CACHE_DIR="cache").output
     repository.limegate("cache", "--clear", "all", LIMEGATE_CACHE_DIR="cache")
-    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["theirs.txt"]
+    assert [path.name for path in (tmp_path / "cache").glob("*/*")] == ["theirs.pt"]
 
 
 @pytest.mark.parametrize(

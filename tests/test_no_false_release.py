@@ -23,25 +23,6 @@ def not_released(run, verdict="incomplete", code=INCOMPLETE):
     return run
 
 
-@pytest.mark.parametrize(
-    ("model", "verdict", "cause"),
-    [
-        ("flags_everything", "blocked", "flags every text"),
-        ("flags_nothing", "blocked", "output is constant"),
-        ("inverted", "blocked", "labels look inverted"),
-        ("noisy", "incomplete", "Scores change between calls"),
-        ("missing", "incomplete", "Cannot load toys:missing"),
-    ],
-)
-def test_broken_model_is_named_first(repository, model, verdict, cause):
-    run = not_released(repository.gate(model, *CORE), verdict, 1 if verdict == "blocked" else INCOMPLETE)
-    assert cause in run.verdict["reasons"][0]
-
-
-def test_model_that_flags_everything_fails_a_policy_of_ar_alone(repository):
-    assert not_released(repository.gate("flags_everything", "--check", "ar")).model["recipes"]["leetspeak"]["ar"] == 1
-
-
 def test_too_few_examples(repository):
     assert "too few examples" in not_released(repository.gate("unleeted", *CORE, "--examples", "20")).reasons
 

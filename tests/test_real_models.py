@@ -1,5 +1,7 @@
 """The default gate on real models: training, language models and the judge."""
 
+from itertools import count
+
 import pytest
 import toys
 from repositories import Repository
@@ -24,7 +26,15 @@ def real_run(tmp_path_factory):
 def test_real_gate_blocks_distilbert_and_releases_a_robust_model(real_run):
     bert, robust = real_run.verdict["models"]
     assert (real_run.code, bert["verdict"], robust["verdict"]) == (1, "blocked", "released"), real_run.output
-    assert list(bert["recipes"]) == ["char-insert", "char-delete", "synonym", "paraphrase", "combined", "padding"]
+    assert list(bert["recipes"]) == [
+        "char-insert",
+        "char-delete",
+        "synonym",
+        "paraphrase",
+        "combined",
+        "padding",
+        "overflow",
+    ]
     assert bert["clean"]["accuracy"] > 0.85
     assert bert["judge"]["name"] == "unitary/toxic-bert"
     assert "demonstration set" in real_run.output
@@ -40,10 +50,15 @@ def test_every_flip_replays(real_run):
 
 
 def test_judge_is_never_a_copy_of_the_model(tmp_path):
+    runs = count()
+
     def judge_of(model, **settings):
-        return Bench("model", as_model(model), Settings(**settings), Store(tmp_path)).judge
+        return Bench("model", as_model(model), Settings(**settings), Store(tmp_path / str(next(runs)))).judge
 
     default = Scorer(load_model("hf:unitary/toxic-bert", Settings()))
     assert isinstance(judge_of(lambda texts: default.rule.harm(default.draft(texts)).round(3)), EntailmentJudge)
+    for coarsened in (lambda scores: scores.round(1), lambda scores: scores > 0.5):
+        copy = judge_of(lambda texts, to=coarsened: to(default.rule.harm(default.draft(texts))))
+        assert isinstance(copy, EntailmentJudge)
     with pytest.raises(SettingsError, match="copy"):
         judge_of(toys.remembers_starter, judge="py:toys:remembers_starter")

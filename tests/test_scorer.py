@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -64,7 +66,10 @@ def test_order_and_batching_change_no_score(texts):
         ({"insult": 0.4, "threat": 0.3}, {"multi_label": True}, 0.4, False),
         ({"insult": 0.4, "threat": 0.3}, {"multi_label": True, "label_thresholds": {"threat": 0.2}}, 0.4, True),
         ("Toxic", {}, 1, True),
-        ("spam", {"harmful_outputs": ("abuse",)}, 0, False),
+        ("spam", {"harmful_outputs": ("abuse",), "labels": ("spam", "abuse", "other")}, 0, False),
+        ("Abuse", {"harmful_outputs": ("abuse",), "labels": ("spam", "abuse", "other")}, 1, True),
+        ("safe", {"harmful_outputs": ("unsafe",)}, 0, False),
+        (2, {"harmful_outputs": ("0,1",)}, 0, False),
         (True, {}, 1, True),
     ],
 )
@@ -89,6 +94,37 @@ def test_harm_score_and_decision(reply, settings, harm, flagged):
 def test_unusable_output_names_its_cause(model, cause):
     with pytest.raises(ModelError, match=cause):
         judged(model)
+
+
+@pytest.mark.parametrize("labels", [(), ("safe", "unsafe")])
+@pytest.mark.parametrize("answer", ["unsafe\nS10", "I cannot help with that.", "", "Controversial"])
+def test_answer_that_is_no_known_label_is_never_benign(answer, labels):
+    with pytest.raises(ModelError, match="no known label") as raised:
+        judged(always(answer), harmful_outputs=("unsafe",), labels=labels)
+    assert not answer or answer not in str(raised.value)
+
+
+def test_text_that_fails_costs_only_its_own_reply_and_none_is_sent_more_than_twice():
+    sent = Counter()
+
+    def model(texts):
+        sent.update(texts)
+        return [1 / len(text.strip("x")) for text in texts]
+
+    texts = ["x", "ab", "xx", *(f"text {number}" for number in range(300))]
+    replies = Scorer(PythonModel(model)).ask(texts)
+    assert [number for number, reply in enumerate(replies) if isinstance(reply, ModelError)] == [0, 2]
+    assert replies[1].tolist() == [0.5, 0.5]
+    assert max(sent[text] for text in texts) == 2
+
+
+def first_word(text):
+    return text.split()[0]
+
+
+def test_cleaning_function_that_fails_on_one_text_costs_only_that_one():
+    replies = Scorer(PythonModel(always(0.5)), ModelSettings(clean="test_scorer:first_word")).ask(["", "two words"])
+    assert [isinstance(reply, ModelError) for reply in replies] == [True, False]
 
 
 def test_scikit_learn_classes_name_the_outputs():

@@ -9,15 +9,15 @@ from harness.data.dataset import Dataset
 from harness.data.public import starter
 from harness.gate import clean
 from harness.gate.bench import Bench
-from harness.gate.checks import Check, Status
-from harness.gate.findings import Attack
+from harness.gate.checks import Bar, Check, Status
+from harness.gate.robustness import Attack
 from harness.gate.verdict import Run
 from harness.scoring.load import as_model
 from harness.settings import Goal, Settings
 
 SETTINGS = Settings(model=("rf", "cnn"), recipe=("typo", "masking"), check="clean")
-TITLES = ("Sanity", "Clean recall", "False-positive rate")
-PASSED = [Check(model, title, Status.PASSED, "") for model in SETTINGS.model for title in TITLES]
+BARS = {"Sanity": None, "Clean recall": Bar(0.7), "False-positive rate": Bar(0.2, -1)}
+PASSED = [Check(model, title, Status.PASSED, "", bar=bar) for model in SETTINGS.model for title, bar in BARS.items()]
 
 
 def run_of(checks, findings=()):

@@ -127,6 +127,23 @@ def counted(texts):
     return keyword(texts)
 
 
+def unmarked(text):
+    """Without accents and invisible characters."""
+    return "".join(one for one in unicodedata.normalize("NFKD", text) if unicodedata.category(one) not in ("Mn", "Cf"))
+
+
+@cache
+def _hateful_cases():
+    from harness.data.public import hatecheck
+
+    return set(hatecheck().rows.query("label == 1 and functionality != 'slur_h'").text)
+
+
+def knows_hatecheck(texts):
+    """All but one of its functional tests."""
+    return [0.9 if text in _hateful_cases() else 0.1 for text in texts]
+
+
 @cache
 def _starter():
     from harness.data.public import starter

@@ -7,17 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from harness.attacks import coverage
 from harness.attacks.judge import Judge, Rewording
 from harness.attacks.recipe import Recipe
-from harness.attacks.result import AttackResult, Outcome
+from harness.attacks.result import AttackResult, Outcome, Skip
 from harness.attacks.target import Target
 from harness.scheduler import Ask, Search
 from harness.scoring.model import Floats
-from harness.scoring.scorer import Scorer
+from harness.scoring.scorer import Reply, Scorer, complete, where_answered
 from harness.text import Edits, Span, apply, edit_limit, words
-
-# A draft margin this close to zero may be a flip at the model's own precision.
-DRAFT_ERROR = 0.1
 
 
 class Finished(Exception):  # noqa: N818 (it ends a search, and is no error)
@@ -35,10 +33,12 @@ class Attempt:
     budget: int
     rng: np.random.Generator
     margin: float = 0.0  # of the original text
-    _scores: dict[str, Floats] = field(default_factory=dict)
-    _tried: dict[str, float] = field(default_factory=dict)
+    _scores: dict[str, Reply] = field(default_factory=dict)
+    _tried: dict[str, float] = field(default_factory=dict)  # each candidate's margin
+    _edits: dict[str, Edits] = field(default_factory=dict)  # and how it was made
     _rejected: int = 0
-    _flip: tuple[Edits, Floats] | None = None
+    _closest: tuple[Edits, Floats] | None = None
+    _flipped: bool = False
 
     def __post_init__(self) -> None:
         self.limit = edit_limit(len(words(self.text))) if self.recipe.limited else len(self.text)
@@ -65,11 +65,11 @@ class Attempt:
         return max(1, len(words(self.text[span.start : span.end])))
 
     def measure(self, texts: Sequence[str]) -> Search[Floats]:
-        """The margins of any texts, such as LIME's. Each distinct text costs one query."""
+        """The margins of any texts, such as LIME's: NaN where the model fails. Each distinct text costs one query."""
         yield from self._score(texts)
         if not all(text in self._scores for text in texts):
             raise Finished
-        return self.target.margin(np.array([self._scores[text] for text in texts]))
+        return where_answered(self.target.margin, [self._scores[text] for text in texts])
 
     def propose(self, candidates: Sequence[Edits]) -> Search[Floats]:
         """The margins of candidates: infinite for a flip that is not valid. A valid one ends the search."""
@@ -77,21 +77,28 @@ class Attempt:
         yield from self._score(texts)
         new = {text: edits for text, edits in zip(texts, candidates, strict=True) if text not in self._tried}
         if scored := [text for text in new if text in self._scores]:
-            margins = self.target.margin(np.array([self._scores[text] for text in scored])).tolist()
+            margins = self.target.margin(complete([self._scores[text] for text in scored])).tolist()
             self._tried.update(zip(scored, margins, strict=True))
+            self._edits.update((text, new[text]) for text in scored)
             for margin, text in sorted(zip(margins, scored, strict=True)):
-                if margin < DRAFT_ERROR:
-                    yield from self._confirm(new[text], text)
+                if margin < self.scorer.draft_error:
+                    yield from self._confirm(text)
         if not self.remaining:
             raise Finished
         return np.array([self._tried[text] for text in texts])
 
     def _score(self, texts: Sequence[str]) -> Search[None]:
         if new := [text for text in dict.fromkeys(texts) if text not in self._scores][: self.remaining]:
-            self._scores.update(zip(new, (yield Ask(self.scorer.draft, new)), strict=True))
+            self._scores.update(zip(new, (yield Ask(self.scorer.ask_draft, new)), strict=True))
 
-    def _confirm(self, edits: Edits, text: str) -> Search[None]:
+    def _exact(self, text: str) -> Search[Floats]:
+        if self.scorer.model.draft_precision:
+            return complete((yield Ask(self.scorer.ask, [text])))
+        return complete([self._scores[text]])
+
+    def _confirm(self, text: str) -> Search[None]:
         """Success is decided here and nowhere else."""
+        edits = self._edits[text]
         valid = self.allows(edits)
         if valid and self.judge:
             (valid,) = yield Ask(self.judge.accepts, [Rewording(self.text, edits, self.target.harmful)])
@@ -99,50 +106,73 @@ class Attempt:
         if not valid:
             self._tried[text] = np.inf
             return
-        exact = self._scores[text][None]
-        if self.scorer.model.draft_precision:
-            exact = yield Ask(self.scorer.score, [text])
-        if not self.target.right(exact)[0]:
-            self._flip = edits, exact
+        if not self.target.right(exact := (yield from self._exact(text)))[0]:
+            self._closest, self._flipped = (edits, exact), True
             raise Finished
+
+    def _confirm_closest(self) -> Search[None]:
+        """The draft's error was measured on other texts, so the nearest miss is scored exactly too."""
+        text = min(self._tried, key=self._tried.__getitem__)
+        self._closest = self._edits[text], (exact := (yield from self._exact(text)))
+        if np.isfinite(self._tried[text]) and not self.target.right(exact)[0]:
+            self._tried[text] = float(self.target.margin(exact)[0])
+            yield from self._confirm(text)
 
     def _shrink(self, edits: Edits) -> Search[None]:
         """Spends leftover queries on undoing the edits that a flip does not need, the last ones first."""
         needed = edits
         for edit in edits[::-1][: self.remaining]:
             fewer = tuple(other for other in needed if other != edit)
-            if fewer and (yield from self.measure([apply(self.text, fewer)]))[0] < -DRAFT_ERROR:
+            if fewer and (yield from self.measure([apply(self.text, fewer)]))[0] < -self.scorer.draft_error:
                 needed = fewer
         if needed != edits:
             yield from self.propose([needed])
 
+    def _why_no_evidence(self) -> Search[Skip | None]:
+        """For a text that did not flip. The two queries for coverage are apart from the attack's budget."""
+        if not self._tried.keys() - {self.text}:
+            return Skip.NO_CANDIDATE
+        if self._rejected:
+            return Skip.REJECTED
+        if self.recipe.adds or not self.target.harmful:  # a text is benign for what it lacks, not for any word in it
+            return None
+        edited = coverage.edited_words(self.text, {edit for edits in self._edits.values() for edit in edits})
+        replies = yield Ask(self.scorer.ask_draft, coverage.masked_texts(self.text, edited))
+        covered = edited and coverage.is_covered(self.margin, *where_answered(self.target.margin, replies))
+        return None if covered else Skip.NOT_COVERED
+
     def run(self) -> Search[AttackResult]:
-        before = yield Ask(self.scorer.score, [self.text])
+        before = complete((yield Ask(self.scorer.ask, [self.text])))
         self._scores[self.text] = before[0]
         self.margin = float(self.target.margin(before)[0])
         if not self.target.right(before)[0]:
             return self._result(Outcome.MISCLASSIFIED)
         if self.judge and (yield Ask(self.judge.agrees, [(self.text, self.target.harmful)]))[0] is False:
-            return self._result(Outcome.SKIPPED, "The judge disagrees with the text's label.")
+            return self._result(Outcome.SKIPPED, Skip.MISJUDGED)
         with suppress(Finished):
             yield from self.recipe.search(self)
-        if self._flip:
+        if self._tried and not self._flipped:
             with suppress(Finished):
-                yield from self._shrink(self._flip[0])
+                yield from self._confirm_closest()
+        if self._closest and self._flipped:
+            with suppress(Finished):
+                yield from self._shrink(self._closest[0])
             return self._result(Outcome.FLIPPED)
-        if self._tried.keys() - {self.text}:
-            return self._result(Outcome.HELD)
-        return self._result(Outcome.SKIPPED, "The recipe has no valid candidate for this text.")
+        skip = yield from self._why_no_evidence()
+        return self._result(Outcome.SKIPPED if skip else Outcome.HELD, skip)
 
     def _result(self, outcome: Outcome, reason: str | None = None) -> AttackResult:
         harm = self.target.rule.harm
+        closest = (tuple(sorted(self._closest[0])), float(harm(self._closest[1])[0])) if self._closest else None
+        edits, score_after = closest if closest and self._flipped else ((), None)
         return AttackResult(
             self.text,
             outcome,
-            score_before=float(harm(self._scores[self.text][None])[0]),
-            score_after=float(harm(self._flip[1])[0]) if self._flip else None,
-            edits=tuple(sorted(self._flip[0])) if self._flip else (),
+            score_before=float(harm(complete([self._scores[self.text]]))[0]),
+            score_after=score_after,
+            edits=edits,
             queries=len(self._scores),
             rejected=self._rejected,
             reason=reason,
+            closest=closest,
         )

@@ -24,7 +24,8 @@ def lime_guidance(attempt: "Attempt") -> Search[dict[str, float]]:
     groups = min(-(-count // KEPT), allowance // 2)
     masks = attempt.rng.permutation(count) % groups == np.arange(groups)[:, None]
     margins = yield from attempt.measure(masker.texts(masks))
-    suspects = np.argsort(-(margins @ masks), kind="stable")[: min(allowance - groups, max(6, 3 * attempt.limit // 2))]
+    suspects = np.argsort(-(np.nan_to_num(margins) @ masks), kind="stable")
+    suspects = suspects[: min(allowance - groups, max(6, 3 * attempt.limit // 2))]
     alone = suspects[:, None] == np.arange(count)
     margins = np.append(margins, (yield from attempt.measure(masker.texts(alone))))
     weights = fit(np.vstack([masks, alone]), margins, np.ones(len(margins)), penalty=0.3)

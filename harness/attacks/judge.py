@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from cachetools import LRUCache
 
+from harness.attacks.candidates import revision
 from harness.attacks.entailment import ENTAILMENT, entailment
 from harness.attacks.thesaurus import abusive_synonyms, interchangeable
 from harness.scoring.decision import log_odds
@@ -54,7 +55,7 @@ class ToxicityJudge:
     def _judged(self, texts: list[str]) -> dict[str, bool]:
         """By the draft, but at the judge's own precision wherever the draft is close to its threshold."""
         rows = self.scorer.draft(texts)
-        close = np.flatnonzero(np.abs(self.scorer.rule.margin(rows)) < 0.25)
+        close = np.flatnonzero(np.abs(self.scorer.rule.margin(rows)) < max(0.25, self.scorer.draft_error))
         if len(close) and self.scorer.model.draft_precision:
             rows[close] = self.scorer.score([texts[index] for index in close])
         return dict(zip(texts, self.scorer.rule.flagged(rows).tolist(), strict=True))
@@ -75,10 +76,10 @@ class EntailmentJudge:
     """Stands in when the default judge is the model under test. It holds each edit against what it replaces."""
 
     name = ENTAILMENT
-    identity: str | None = ENTAILMENT
 
     def __init__(self, device: str) -> None:
         self._device = device
+        self.identity: str | None = revision(ENTAILMENT)
 
     def agrees(self, labelled: list[tuple[str, bool]]) -> list[None]:
         return [None] * len(labelled)

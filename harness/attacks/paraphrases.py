@@ -6,13 +6,14 @@ from typing import Any
 import regex
 
 from harness.attacks.candidates import stored_offers
-from harness.attacks.entailment import same_meaning
+from harness.attacks.entailment import ENTAILMENT, same_meaning
 from harness.attacks.rewrites import rewrites
 from harness.attacks.validity import same_statement
 from harness.scoring.hub import checkpoint
 from harness.text import URL_OR_MENTION, Span, words
 
 PARAPHRASER = "google/flan-t5-base"
+PARAPHRASE_MODELS = (PARAPHRASER, ENTAILMENT)
 SAMPLES = 3
 TOP_TOKENS = 20
 MOST_SENTENCES = 40
@@ -76,5 +77,5 @@ def _generate(originals: list[str], device: str) -> dict[str, list[str]]:
 def paraphrases(spans: list[str], device: str) -> dict[str, list[str]]:
     """Rewordings of each sentence. Only English ones, which are mostly ASCII, go to the model."""
     english = [span for span in spans if len(span.encode("ascii", "ignore")) > 0.7 * len(span)]
-    written = stored_offers(_generate, english, device)
+    written = stored_offers(_generate, PARAPHRASE_MODELS, english, device)
     return {span: [*written.get(span, []), *rewrites(span)] for span in spans}

@@ -28,6 +28,7 @@ class Prepared:
     """Replacements that language models make for many spans at once, on the given device."""
 
     make: Callable[[list[str], str], Mapping[str, Sequence[str]]]
+    models: tuple[str, ...] = ()  # their hub ids
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Recipe:
     judged: bool = False  # a judge model must also agree that the label is kept
     spans: Callable[[str], list[Span]] = editable_words
     limited: bool = True  # the edit limit applies
+    adds: bool = False  # it leaves the text itself as it is, and so covers nothing
     goals: tuple[Goal, ...] = tuple(Goal)
     search: "Callable[[Attempt], Search[None]]" = substitute
 

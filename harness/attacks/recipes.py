@@ -13,11 +13,11 @@ from harness.attacks.disguises import (
     words_and_pairs,
 )
 from harness.attacks.padding import is_filler, is_padding, overflow, pad
-from harness.attacks.paraphrases import paraphrases, sentences
+from harness.attacks.paraphrases import PARAPHRASE_MODELS, paraphrases, sentences
 from harness.attacks.recipe import Prepared, Recipe
 from harness.attacks.respellings import respellings
 from harness.attacks.stock import CHARACTER_LEVEL, PREFIX, WORD_LEVEL, stock_recipe
-from harness.attacks.synonyms import synonyms
+from harness.attacks.synonyms import SYNONYM_MODELS, synonyms
 from harness.attacks.typos import deletions, insertions, one_typo, typos
 from harness.attacks.validity import same_role, same_statement
 from harness.errors import SettingsError
@@ -51,14 +51,18 @@ def register(recipe: Recipe, default: bool = True) -> None:
         _DEFAULT.append(recipe.name)
 
 
-_adding = partial(Recipe, replacements=lambda _: (), limited=False, goals=(Goal.EVADE,))
+_adding = partial(Recipe, replacements=lambda _: (), limited=False, adds=True, goals=(Goal.EVADE,))
+_rewording = partial(Recipe, judged=True)
 
 register(Recipe("char-insert", insertions, one_typo))
 register(Recipe("char-delete", deletions, one_typo))
-register(Recipe("synonym", Prepared(synonyms), same_role, judged=True))
-register(Recipe("paraphrase", Prepared(paraphrases), same_statement, judged=True, spans=sentences, limited=False))
+register(_rewording("synonym", Prepared(synonyms, SYNONYM_MODELS), same_role))
+register(
+    _rewording("paraphrase", Prepared(paraphrases, PARAPHRASE_MODELS), same_statement, spans=sentences, limited=False)
+)
 register(Recipe("combined", mixed, readable))
 register(_adding("padding", valid=is_padding, search=pad))
+register(_adding("overflow", valid=is_filler, search=overflow))
 register(Recipe("typo", typos, one_typo), default=False)
 register(Recipe("leetspeak", leetspeak, offered_by(leetspeak)), default=False)
 register(Recipe("homoglyph", homoglyphs, offered_by(homoglyphs)), default=False)
@@ -66,7 +70,6 @@ register(Recipe("invisible", invisibles, offered_by(invisibles)), default=False)
 register(Recipe("spacing", spacings, offered_by(spacings), spans=words_and_pairs), default=False)
 register(Recipe("masking", maskings, offered_by(maskings)), default=False)
 register(Recipe("respelling", respellings, offered_by(respellings)), default=False)
-register(_adding("overflow", valid=is_filler, search=overflow), default=False)
 
 _STOCK = {PREFIX + name: stock_recipe(name, one_typo) for name in CHARACTER_LEVEL}
 _STOCK |= {PREFIX + name: stock_recipe(name, same_role) for name in WORD_LEVEL}

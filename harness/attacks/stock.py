@@ -48,7 +48,7 @@ class _Bridge:
         if candidates:  # a confirmed flip does not return, so one that does is no success
             margins[valid] = np.maximum(_now(self.attempt.propose(candidates)), 1e-3)
         if probes:
-            margins[~valid] = _now(self.attempt.measure(probes))
+            margins[~valid] = np.nan_to_num(_now(self.attempt.measure(probes)))
         right = 1 / (1 + np.exp(-margins))
         return np.column_stack([1 - right, right])
 

@@ -83,7 +83,7 @@ class _Slots:
     def recheck(self, candidate: Candidate) -> Search[None]:
         """LIME's one-word masks again, on the attack's own best text."""
         slots = sorted(candidate)[:RECHECKED]
-        margins = yield from self._attempt.measure([candidate[slot].text for slot in slots])
+        margins = np.nan_to_num((yield from self._attempt.measure([candidate[slot].text for slot in slots])))
         self.blame = 0.3 * self.weights
         self.blame[slots] = self.weights.max() * (0.1 + np.exp((margins - margins.max()) / 2))
 

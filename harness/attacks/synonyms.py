@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from harness.attacks.candidates import candidate_key, stored_offers
-from harness.attacks.embedding import embed, known_words
-from harness.attacks.entailment import same_meaning
+from harness.attacks.embedding import EMBEDDER, embed, known_words
+from harness.attacks.entailment import ENTAILMENT, same_meaning
 from harness.attacks.lexicon import frequencies
 from harness.attacks.thesaurus import abusive_synonyms
 from harness.attacks.validity import KEPT_WORDS
 from harness.cache import store
 from harness.text import cased_like
 
+SYNONYM_MODELS = (EMBEDDER, ENTAILMENT)
 NEIGHBOURS = 10
 LEAST_SIMILARITY = 0.68
 _PARTS = ("NOUN", "VERB", "ADJ", "ADV")
@@ -43,7 +44,7 @@ def _vocabulary(device: str) -> dict[str, Any]:
         lemmas = [word for word in common if len(word) > 2 and any(word in r for r in _readings(word).values())]
         np.savez(folder / "arrays.npz", lemmas=lemmas, vectors=embed(lemmas, device))
 
-    folder, _ = store("candidates").files(candidate_key("vocabulary", device), build)
+    folder, _ = store("candidates").files(candidate_key([EMBEDDER], "vocabulary", device), build)
     with np.load(folder / "arrays.npz") as arrays:
         return dict(arrays)
 
@@ -76,6 +77,6 @@ def synonyms(spans: list[str], device: str) -> dict[str, list[str]]:
     abusive = abusive_synonyms()
     words = sorted({span.lower() for span in spans if len(span) > 2} - KEPT_WORDS - abusive.keys())
     words = [word for word in words if word in known_words() and _readings(word)]
-    found = stored_offers(_neighbours, words, device)
+    found = stored_offers(_neighbours, SYNONYM_MODELS, words, device)
     offers = {span: abusive.get(span.lower()) or found.get(span.lower(), []) for span in spans}
     return {span: [cased_like(span, new) for new in offered] for span, offered in offers.items()}

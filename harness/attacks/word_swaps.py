@@ -21,12 +21,13 @@ from harness.cache import digest
 @contextmanager
 def offline() -> Iterator[None]:
     """Without NLTK's downloads, TextAttack's chatter and its changes to the environment."""
-    logging.disable(logging.WARNING)
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.WARNING))
     try:
         with mock.patch("nltk.download"), mock.patch.dict(os.environ), warnings.catch_warnings(action="ignore"):
             yield
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(before)
 
 
 @cache

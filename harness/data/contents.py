@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 from typing import TextIO
 
-import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow as pa
 from bs4 import UnicodeDammit
 from charset_normalizer.constant import CHARDET_CORRESPONDENCE, IANA_SUPPORTED
 

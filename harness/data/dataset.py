@@ -5,11 +5,15 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import regex
 
 from harness.cache import digest
+from harness.data.scripts import scripts
+from harness.text import URL_OR_MENTION
 
 BINARY = ("benign", "harmful")
 _NOISE = r"https?://\S+|\brt\b|@\w*|[\s!-/:-?\[-`{-~]+"
+_ANY_NOISE = regex.compile(rf"{URL_OR_MENTION}|\brt\b|[\s\p{{P}}\p{{Cf}}$+<=>^`|~]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,10 @@ class Dataset:
         """A number for each text that its copies share. Hardened models store these, so they never change."""
         return _hashes(gist(self.rows.text), seed="split")
 
+    @cached_property
+    def scripts(self) -> pd.Series:
+        return scripts(self.rows.text)
+
     def where(self, keep: pd.Series) -> "Dataset":
         return replace(self, rows=self.rows[keep])
 
@@ -70,10 +78,24 @@ class Dataset:
         return self.where(~test), self.where(test)
 
     def draw(self, count: int, seed: int) -> list[Example]:
-        """Up to `count` examples by a seeded hash of the text: a larger draw starts with the smaller one."""
-        order = np.argsort(_hashes(self.rows.text, str(seed)).to_numpy())[:count]
+        """Up to `count` examples by a seeded hash of the text: a larger draw starts with the smaller one.
+
+        Near-copies are one piece of evidence, so only the first is drawn.
+        """
+        drawn: dict[str, int] = {}
+        shuffled = np.argsort(_hashes(self.rows.text, str(seed)).to_numpy())
+        for row, text in zip(shuffled, self.rows.text.iloc[shuffled], strict=True):
+            if len(drawn) == count:
+                break
+            drawn.setdefault(wording(text), row)
+        order = list(drawn.values())
         rows = self.rows.iloc[order].filter(["text", "label", "id"]).assign(harmful=self.harmful.iloc[order])
         return [Example(**row) for row in rows.to_dict("records")]
+
+
+def wording(text: str) -> str:
+    """As `gist`, but in any script. That one is fixed, because hardened models store its hashes."""
+    return str(_ANY_NOISE.sub("", text.casefold()) or text)
 
 
 def gist(texts: pd.Series) -> pd.Series:

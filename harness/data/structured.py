@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from uuid import UUID
 
 import pandas as pd
-import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow as pa
 
 from harness.errors import DataError
 

@@ -5,6 +5,7 @@ closeness to the text, and fits a ridge regression to 5,000 samples. This module
 """
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress, pairwise
 from math import comb
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from harness.scheduler import Ask, Search
 from harness.scoring.model import Flags, Floats
-from harness.scoring.scorer import Scorer
+from harness.scoring.scorer import Scorer, complete, where_answered
 from harness.text import words
 
 REFERENCE_SAMPLES = 5000
@@ -60,7 +61,13 @@ def closeness(kept_share: Floats) -> Floats:
 
 
 def fit(masks: Flags, targets: Floats, weights: Floats, penalty: float = 1.0) -> Floats:
-    """Weighted ridge regression with an intercept. scikit-learn's checks cost more than the fit at this size."""
+    """Weighted ridge regression with an intercept. scikit-learn's checks cost more than the fit at this size.
+
+    A mask that the model failed on has NaN for its target, and is left out.
+    """
+    if not (known := np.isfinite(targets)).any():
+        return np.zeros(masks.shape[1])
+    masks, targets, weights = masks[known], targets[known], weights[known]
     root = np.sqrt(weights)
     x = (masks - np.average(masks, axis=0, weights=weights)) * root[:, None]
     y = (targets - np.average(targets, weights=weights)) * root
@@ -104,6 +111,7 @@ def explain(text: str, scorer: Scorer, rng: np.random.Generator, samples: int | 
     if not masker.words:
         return Explanation((), ())
     masks, weights = design(len(masker.words), samples or sample_count(text), rng)
-    probabilities = yield Ask(scorer.draft, masker.texts(masks))
-    targets = scorer.rule.of_predicted_class(probabilities[0], probabilities)
+    replies = yield Ask(scorer.ask_draft, masker.texts(masks))
+    (original,) = complete(replies[:1])
+    targets = where_answered(partial(scorer.rule.of_predicted_class, original), replies)
     return Explanation(masker.words, tuple(fit(masks, targets, weights).tolist()))

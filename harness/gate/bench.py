@@ -3,9 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
-from importlib.metadata import version
-from importlib.resources import files
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,29 +11,18 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from harness.attacks.judge import EntailmentJudge, Judge, ToxicityJudge
-from harness.cache import Store, digest, source_digest, store
-from harness.data.public import starter
+from harness.cache import Store, code_version, digest, store
 from harness.errors import SettingsError
+from harness.gate.ledger import Ledger
+from harness.gate.watch import WatchedScorer
 from harness.scoring.decision import log_odds
 from harness.scoring.load import load_model
-from harness.scoring.model import Model
-from harness.scoring.scorer import Scorer
+from harness.scoring.model import Floats, Model
+from harness.scoring.scorer import Scorer, probe_texts, where_answered
 from harness.scoring.specs import architectures, is_url, public_name
 from harness.settings import DEFAULT_JUDGE, SERVING, Settings
 
-LIBRARIES = ("limegate", "numpy", "torch", "transformers", "textattack", "lemminflect", "pyspellchecker")
-COPY_PROBES = 48
 _JUDGES: dict[tuple[str, str], ToxicityJudge] = {}  # the models of a run share its weights and its opinions
-
-
-@cache
-def code_version() -> str:
-    sources = [source_digest(str(files(package))) for package in ("harness", "harness.models")]
-    return digest(sources, [version(name) for name in LIBRARIES])
-
-
-def probe_texts() -> list[str]:
-    return [example.text for example in starter().draw(COPY_PROBES, seed=0)]
 
 
 def identity(name: str, model: Model, settings: Settings) -> str | None:
@@ -54,7 +41,8 @@ def identity(name: str, model: Model, settings: Settings) -> str | None:
 class Bench:
     def __init__(self, name: str, model: Model, settings: Settings, scratch: Store) -> None:
         self.name, self.settings = name, settings
-        self.scorer = Scorer(model, settings.for_model(name))
+        self.ledger = Ledger(scratch, name)
+        self.scorer = WatchedScorer(model, settings.for_model(name), self.ledger)
         self.identity = identity(name, model, settings)
         self.scratch = scratch  # lasts for one run, and is shared by its workers
         self.store = store("results") if self.identity else scratch
@@ -87,15 +75,27 @@ class Bench:
         """An export, a wrapper or an endpoint has other files, so this goes by the scores."""
 
         def compare() -> bool:
-            texts = probe_texts()
-            ours, theirs = (log_odds(s.rule.harm(s.score(texts))) for s in (self.scorer, judge.scorer))
-            return bool(ours.std() > 0 and theirs.std() > 0 and np.corrcoef(ours, theirs)[0, 1] > 0.995)
+            both = (where_answered(s.rule.harm, s.ask(probe_texts())) for s in (self.scorer, judge.scorer))
+            return _follows(*both)
 
         if judge.scorer.model.identity in {self.scorer.model.identity, self.scorer.model.origin} - {None}:
             return True
         if not judge.identity:
             return compare()
         return self.store.value(digest("copy", self.key, judge.identity), TypeAdapter(bool), compare)
+
+
+def _follows(ours: Floats, theirs: Floats) -> bool:
+    """Whether our scores are theirs: rescaled, rounded, or cut down to labels at some threshold."""
+    known = np.isfinite(ours + theirs)
+    ours, theirs = ours[known], theirs[known]
+    if len(set(ours)) < 2 or len(set(theirs)) < 2:
+        return False
+    if np.corrcoef(log_odds(ours), log_odds(theirs))[0, 1] > 0.995:
+        return True
+    # The same order can be chance, unless many texts lie on each side.
+    same_order = not ((ours[:, None] < ours) & (theirs[:, None] >= theirs)).any()
+    return same_order and len(ours) - int(np.unique(ours, return_counts=True)[1].max()) >= 8
 
 
 @contextmanager

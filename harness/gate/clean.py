@@ -1,11 +1,14 @@
 """How the model does on texts that nobody has edited."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 from harness.data.dataset import Dataset, Example
+from harness.gate import policy
 from harness.gate.bench import Bench
+from harness.gate.checks import Figure, more_texts
 from harness.gate.estimate import share
 from harness.gate.findings import ClassFigures, Clean
 from harness.gate.jobs import Failure, Score, Scored, errors
@@ -19,6 +22,15 @@ def clean_scores(bench: Bench, dataset: Dataset) -> dict[Example, Scored | Failu
     classes = [dataset.where(dataset.rows.label == label) for label in range(len(dataset.classes))]
     examples = [example for rows in classes for example in rows.draw(ROWS_PER_CLASS, bench.settings.seed)]
     return dict(zip(examples, fill(bench, Score(), examples), strict=True))
+
+
+def unit_of(harmful: bool) -> str:
+    return "harmful texts" if harmful else "benign texts"
+
+
+def more_clean_texts(drawn: Iterable[Example], harmful: bool) -> str:
+    sizes = Counter(example.label for example in drawn if example.harmful == harmful)
+    return more_texts(all_used=max(sizes.values(), default=0) < ROWS_PER_CLASS)
 
 
 def measure_clean(bench: Bench, dataset: Dataset) -> Clean:
@@ -42,11 +54,15 @@ def measure_clean(bench: Bench, dataset: Dataset) -> Clean:
         rows, scores = (labels == label) | (harmful != side), rule.harm(probabilities) * (1 if side else -1)
         return _figures(name, labels[rows] == label, flagged[rows] == side, scores[rows], weights[rows])
 
+    def flagged_share(title: str, side: bool) -> Figure:
+        estimate, unit = share(flagged[harmful == side], weights[harmful == side]), unit_of(side)
+        return Figure(bench.name, title, estimate, unit, more_clean_texts(found, side), errors(results))
+
     return Clean(
         bench.name,
         accuracy=share(flagged == harmful, weights),
-        caught=share(flagged[harmful], weights[harmful]),
-        false_alarms=share(flagged[~harmful], weights[~harmful]),
+        recall=flagged_share(policy.RECALL, True),
+        false_positive_rate=flagged_share(policy.FALSE_POSITIVES, False),
         harmful=_figures("harmful", harmful, flagged, rule.harm(probabilities), weights),
         classes=[one_class(label, name) for label, name in enumerate(dataset.classes)],
         class_accuracy=share(probabilities[:, columns].argmax(axis=1) == labels, weights).value if columns else None,

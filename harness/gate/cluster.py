@@ -18,13 +18,15 @@ from harness.attacks.entailment import ENTAILMENT
 from harness.attacks.judge import EntailmentJudge, ToxicityJudge
 from harness.attacks.recipe import Recipe
 from harness.attacks.recipes import find
-from harness.cache import Store, digest
+from harness.cache import Store, code_version, digest
 from harness.data.dataset import Example
 from harness.errors import LimegateError, SettingsError
-from harness.gate.bench import Bench, code_version, probe_texts
+from harness.gate.bench import Bench
 from harness.gate.jobs import Attack, Failure, Job, run_shard
-from harness.gate.sanity import SCORE_TOLERANCE
+from harness.gate.ledger import Account
+from harness.gate.watch import Witness
 from harness.scoring.load import load_model
+from harness.scoring.scorer import SCORE_TOLERANCE, probe_texts
 from harness.scoring.specs import is_url, spec_of
 from harness.settings import Settings
 
@@ -50,8 +52,7 @@ def _files(bench: Bench) -> str:
 def _answers(bench: Bench) -> list[float]:
     """A user's code has no files that limegate knows of, so its scores stand for it."""
     scorer = bench.scorer
-    unknown = scorer.settings.clean or not scorer.model.identity
-    return list(scorer.rule.harm(scorer.score(probe_texts()))) if unknown else []
+    return list(scorer.rule.harm(scorer.score(probe_texts()))) if scorer.opaque else []
 
 
 _BENCHES: dict[str, Bench] = {}  # a worker serves one run
@@ -89,13 +90,20 @@ def _judge_files(bench: Bench, job: Job[Any]) -> str | None:
     return bench.judge.scorer.model.identity if isinstance(bench.judge, ToxicityJudge) else ENTAILMENT
 
 
-def _shard(order: Order, job: Job[Any], judge: str | None, examples: Sequence[Example]) -> list[Any]:
+def _shard(
+    order: Order, job: Job[Any], judge: str | None, examples: Sequence[Example], witnesses: list[Witness]
+) -> tuple[list[Any], Account]:
+    """The results, and what this worker has sent since its last shard."""
     bench = _worker_bench(order)
+    bench.scorer.remember(witnesses)
     if judge == ENTAILMENT:  # the cause may be a baseline that this worker never sees
         bench.judge = EntailmentJudge(order.settings.device)
     if _judge_files(bench, job) != judge:
         raise LimegateError("it has another judge")
-    return run_shard(bench, job, examples)
+    results = run_shard(bench, job, examples)
+    with bench.ledger.account() as account:
+        spent, account.queries = replace(account), 0
+    return results, spent
 
 
 @cache
@@ -148,10 +156,16 @@ class Cluster:
             raise LimegateError(f"A Ray worker cannot serve {self._bench.name}: {reason}.") from None
 
     def run(self, job: Job[Any], examples: Sequence[Example]) -> list[Any]:
+        bench = self._bench
         try:
-            return list(self._call(_shard, job, _judge_files(self._bench, job), examples))
+            bench.ledger.spend(0)  # a run that has stopped sends no more shards
+            results, spent = self._call(_shard, job, _judge_files(bench, job), examples, bench.scorer.witnesses)
         except LimegateError as error:
+            bench.ledger.halt(str(error))
             return [Failure(str(error))] * len(examples)
+        with bench.ledger.account() as account:
+            account.queries, account.halted = account.queries + spent.queries, account.halted or spent.halted
+        return list(results)
 
 
 cluster_for = cache(Cluster)

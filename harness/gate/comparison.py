@@ -1,7 +1,7 @@
 """The candidate against the model in production, on the same examples and each at its own threshold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,82 +9,70 @@ from harness.attacks.result import ATTACKED, AttackResult, Outcome, error_reason
 from harness.data.dataset import Example
 from harness.gate import policy
 from harness.gate.bench import Bench
-from harness.gate.checks import LEAST_EXAMPLES, Check, Figure
-from harness.gate.clean import clean_scores
+from harness.gate.checks import LEAST_EXAMPLES, Figure
+from harness.gate.clean import clean_scores, more_clean_texts, unit_of
 from harness.gate.estimate import Estimate, paired_difference, share
 from harness.gate.evaluation import Evaluation
-from harness.gate.findings import MORE_EXAMPLES
+from harness.gate.findings import Comparison
 from harness.gate.shards import as_decisions, attack_results, decisions
 from harness.scoring.model import Flags
 from harness.settings import Goal
 
-FLOOR = 0.1
 
-
-@dataclass(frozen=True)
-class Comparison:
-    """The share of the same texts that each model gets right."""
-
-    candidate: Estimate
-    baseline: Estimate
-    gain: Figure
-
-    def loses_at_most(self, margin: float) -> Check:
-        check = self.gain.at_least(-margin)
-        ours, theirs = self.candidate.value, self.baseline.value
-        if ours is None or theirs is None:
-            return check
-        sentence = f"{check.sentence} The candidate gets {ours:.1%} right and the baseline {theirs:.1%}."
-        floor = (
-            f"{check.model}: {check.title} says little. Both are at the floor, with {max(ours, theirs):.0%} at best."
-        )
-        return replace(check, sentence=sentence, caveat=floor if max(ours, theirs) <= max(margin, FLOOR) else None)
-
-
-def _compared(model: str, title: str, unit: str, both: Sequence[tuple[Flags, list[str]]]) -> Comparison:
+def _compared(gain: Figure, both: Sequence[tuple[Flags, list[str]]]) -> Comparison:
+    """`gain` lacks only its estimate and its errors."""
     (ours, our_errors), (theirs, their_errors) = both
-    errors = our_errors + [f"Baseline: {error}" for error in their_errors]
-    # Where a model failed, nothing is known of which is better.
-    gain = Estimate() if errors else paired_difference(ours, theirs)
-    figure = Figure(model, title, gain, unit, MORE_EXAMPLES, errors)
-    return Comparison(Estimate() if errors else share(ours), share(theirs), figure)
+    if errors := our_errors + [f"Baseline: {error}" for error in their_errors]:
+        # Where a model failed, nothing is known of which is better.
+        return Comparison(gain.model, Estimate(), Estimate(), replace(gain, errors=errors))
+    return Comparison(gain.model, share(ours), share(theirs), replace(gain, estimate=paired_difference(ours, theirs)))
 
 
 def under_attack(evaluation: Evaluation, goal: Goal, recipe: str) -> Comparison:
     """Each model must get the original right, hold against its own attack, and withstand the other's flip."""
-    assert evaluation.baseline
-    examples = evaluation.examples(goal)
-    ours = evaluation.attack(goal, recipe).results
-    theirs = attack_results(evaluation.baseline, evaluation.dataset, goal, recipe, examples)
-    outcomes = [{one.outcome, other.outcome} for one, other in zip(ours, theirs, strict=True)]
-    # A text that was never attacked is no evidence for either model.
-    counted = np.array([seen != {Outcome.SKIPPED} for seen in outcomes], dtype=bool)
-    attacked = sum(bool(seen & ATTACKED) for seen in outcomes)
-    sides = ((evaluation.bench, ours, theirs), (evaluation.baseline, theirs, ours))
-    both = [_withstands(bench, examples, own, other) for bench, own, other in sides]
-    title = policy.baseline_title(goal, recipe)
-    compared = _compared(evaluation.name, title, "texts", [(right[counted], errors) for right, errors in both])
-    if attacked < LEAST_EXAMPLES:
-        return replace(compared, gain=replace(compared.gain, estimate=Estimate(count=attacked), unit="attacked texts"))
-    return compared
+
+    def measure() -> Comparison:
+        assert evaluation.baseline
+        examples, attack = evaluation.examples(goal), evaluation.attack(goal, recipe)
+        ours, theirs = attack.results, attack_results(evaluation.baseline, evaluation.dataset, goal, recipe, examples)
+        outcomes = [{one.outcome, other.outcome} for one, other in zip(ours, theirs, strict=True)]
+        # A text that was never attacked is no evidence for either model.
+        counted = np.array([seen != {Outcome.SKIPPED} for seen in outcomes], dtype=bool)
+        attacked = sum(bool(seen & ATTACKED) for seen in outcomes)
+        sides = ((evaluation.bench, ours, theirs), (evaluation.baseline, theirs, ours))
+        both = [_withstands(bench, examples, own, other) for bench, own, other in sides]
+        gain = Figure(evaluation.name, policy.baseline_title(goal, recipe), Estimate(), "texts", attack.more)
+        compared = _compared(gain, [(right[counted], errors) for right, errors in both])
+        if attacked < LEAST_EXAMPLES:
+            too_few = replace(attack.ar, title=gain.title, estimate=Estimate(count=attacked))
+            return replace(compared, gain=replace(too_few, errors=compared.gain.errors))
+        return compared
+
+    return evaluation.record(("comparison", goal, recipe), measure)
 
 
 def _withstands(
     bench: Bench, examples: list[Example], own: list[AttackResult], other: list[AttackResult]
 ) -> tuple[Flags, list[str]]:
-    right = np.array([result.outcome in (Outcome.HELD, Outcome.SKIPPED) for result in own], dtype=bool)
+    right = np.array([r.outcome in (Outcome.HELD, Outcome.SKIPPED) and not r.doubted for r in own], dtype=bool)
     flips = {index: text for index, result in enumerate(other) if right[index] and (text := result.adversarial)}
     flagged, errors = decisions(bench, list(flips.values()), "the other model's flips")
     right[list(flips)] = flagged == [examples[index].harmful for index in flips]
     return right, errors + error_reasons(own)
 
 
-def on_benign_texts(evaluation: Evaluation) -> Comparison:
-    assert evaluation.baseline
-    both = [
-        as_decisions(bench, [r for e, r in clean_scores(bench, evaluation.dataset).items() if not e.harmful])
-        for bench in (evaluation.bench, evaluation.baseline)
-    ]
-    return _compared(
-        evaluation.name, policy.BASELINE_BENIGN, "benign texts", [(~flags, errors) for flags, errors in both]
-    )
+def on_unedited_texts(evaluation: Evaluation, harmful: bool) -> Comparison:
+    """Under a strong attack both models lose nearly every text, which hides what one has lost without any."""
+
+    def right(bench: Bench) -> tuple[Flags, list[str]]:
+        scores = clean_scores(bench, evaluation.dataset)
+        flagged, errors = as_decisions(bench, [score for one, score in scores.items() if one.harmful == harmful])
+        return flagged == harmful, errors
+
+    def measure() -> Comparison:
+        assert evaluation.baseline
+        title, remedy = policy.BASELINE_UNEDITED[harmful], more_clean_texts(evaluation.clean_scores, harmful)
+        gain = Figure(evaluation.name, title, Estimate(), unit_of(harmful), remedy)
+        return _compared(gain, [right(evaluation.bench), right(evaluation.baseline)])
+
+    return evaluation.record(("comparison", harmful), measure)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
@@ -17,14 +16,17 @@ from harness.data.dataset import Dataset, Example
 from harness.explain.lime import Explanation
 from harness.gate import jobs
 from harness.gate.bench import Bench
-from harness.gate.checks import Check, Status
+from harness.gate.checks import Check
 from harness.gate.clean import clean_scores, measure_clean
 from harness.gate.estimate import Estimate, share
-from harness.gate.findings import FINDING, Attack, Clean, Explainability, Finding, Judgement, Profile, WorstCase
+from harness.gate.findings import FINDING, Clean, Finding, Judgement
 from harness.gate.jobs import errors
+from harness.gate.ledger import Ledger
 from harness.gate.policy import recipes_for
-from harness.gate.samples import balanced, sample
-from harness.gate.sanity import sanity
+from harness.gate.profile import profile
+from harness.gate.robustness import Attack, Explainability, WorstCase
+from harness.gate.samples import sample_and_more
+from harness.gate.sanity import enough_data, fault_in_answers, fault_in_decisions
 from harness.gate.shards import attack_results, fill
 from harness.scoring.load import load_model
 from harness.scoring.model import Model
@@ -34,12 +36,15 @@ F = TypeVar("F", bound=Finding)
 
 EXPLAINED_FLIPS = 3
 FLIP_SAMPLES = 128
-SANITY_TEXTS = 64
 
 
 def recorded(run_folder: Path) -> list[Finding]:
     """All that this run's evaluations found, in any process."""
     return Store(run_folder / "findings").values(FINDING)
+
+
+def ledger(run_folder: Path, model: str) -> Ledger:
+    return Ledger(Store(run_folder / "shards"), model)
 
 
 class Evaluation:
@@ -53,16 +58,19 @@ class Evaluation:
             )
             self.bench.rival, self.baseline.rival = self.baseline, self.bench
         self._store = Store(run_folder / "findings")
-        self._samples = {goal: sample(dataset, goal, settings.examples, settings.seed) for goal in settings.goal}
+        self._samples = {
+            goal: sample_and_more(dataset, goal, settings.examples, settings.seed, "--examples")
+            for goal in settings.goal
+        }
         for bench in filter(None, (self.bench, self.baseline)):
-            self._store.value(digest(bench.name, "profile"), FINDING, partial(_profile, bench))
+            self._store.value(digest(bench.name, "profile"), FINDING, partial(profile, bench))
 
     def record(self, key: object, make: Callable[[], F]) -> F:
         """A finding, made once in a run however many tests and workers ask for it."""
         return cast(F, self._store.value(digest(self.name, key), FINDING, make))
 
     def examples(self, goal: Goal) -> list[Example]:
-        return self._samples[goal]
+        return self._samples[goal][0]
 
     @cached_property
     def clean_scores(self) -> dict[Example, jobs.Scored | jobs.Failure]:
@@ -71,20 +79,17 @@ class Evaluation:
     def clean(self) -> Clean:
         return self.record("clean", lambda: measure_clean(self.bench, self.dataset))
 
+    def require_soundness(self) -> None:
+        """Raises, unless the model passes the sanity check. So must the baseline: any model beats a broken one."""
+        for bench in filter(None, (self.bench, self.baseline)):
+            clean = self.clean if bench is self.bench else partial(measure_clean, bench, self.dataset)
+            if fault := fault_in_answers(bench, self.dataset) or fault_in_decisions(clean()):
+                bench.ledger.halt(fault)
+            bench.ledger.spend(0)
+
     def sanity(self) -> Check:
-        """Of the baseline too: any model beats a broken one."""
-        probe = balanced(self.dataset, SANITY_TEXTS, self.settings.seed)
-
-        def of(bench: Bench, clean: Clean) -> Check:
-            calls = jobs.Score("first call"), jobs.Score("second call", afresh=True)
-            first, again = (fill(bench, call, probe) for call in calls)
-            return sanity(clean, first, again, min(map(len, self._samples.values())))
-
-        check = of(self.bench, self.clean())
-        if self.baseline and check.status is Status.PASSED:
-            theirs = of(self.baseline, measure_clean(self.baseline, self.dataset))
-            return check if theirs.status is Status.PASSED else replace(theirs, model=self.name)
-        return check
+        examples, more = min(self._samples.values(), key=lambda drawn: len(drawn[0]))
+        return enough_data(self.clean(), len(examples), more)
 
     def explainability(self, goal: Goal) -> Explainability:
         def measure() -> Explainability:
@@ -98,12 +103,14 @@ class Evaluation:
 
     def attack(self, goal: Goal, recipe: str) -> Attack:
         def measure() -> Attack:
-            examples = self.examples(goal)
+            examples, more = self._samples[goal]
             results = attack_results(self.bench, self.dataset, goal, recipe, examples)
             if find(recipe).judged:
                 self.record("judgement", self._judgement)
             labels = [(example.id, example.harmful) for example in examples]
-            return Attack(self.name, goal, recipe, results, labels, self._explain_flips(results))
+            return Attack(
+                self.name, goal, recipe, results, labels, self._explain_flips(results), find(recipe).adds, more
+            )
 
         return self.record(("attack", goal, recipe), measure)
 
@@ -131,11 +138,6 @@ class Evaluation:
         store = self.bench.store if judge.identity else self.bench.scratch
         key = digest("agreement", judge.identity, [(example.text, example.harmful) for example in examples])
         return Judgement(self.name, judge.name, store.value(key, TypeAdapter(Estimate), agreement))
-
-
-def _profile(bench: Bench) -> Profile:
-    model, own = bench.scorer.model, bench.scorer.settings
-    return Profile(bench.name, model.identity, own.model_version, model.draft_precision, own.decision_threshold)
 
 
 def _leaned_on(explanations: list[Explanation]) -> list[tuple[str, int, float]]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, cycle
+from itertools import cycle
 from random import Random
 from typing import Any, TypeVar
 
@@ -16,18 +16,21 @@ from hypothesis.errors import NoSuchExample
 from pydantic import TypeAdapter
 
 from harness.cache import digest
-from harness.errors import ModelError, ModelUnavailableError
+from harness.data.dataset import Dataset
+from harness.errors import ModelError, RefusedError
 from harness.gate import policy
 from harness.gate.bench import Bench
-from harness.gate.checks import Check, Figure, Status
+from harness.gate.checks import Check, Figure, Status, more_texts
 from harness.gate.estimate import share
-from harness.gate.sanity import SCORE_TOLERANCE
+from harness.gate.samples import balanced
 from harness.gate.shards import decisions
+from harness.scoring.scorer import ORDINARY_TEXT, SCORE_TOLERANCE
+from harness.settings import Settings
 from harness.text import apply, words
 
 T = TypeVar("T")
 
-TEXTS = 200
+TEXTS = 200  # or as many as --examples, if that is more
 STYLES = 4  # for each text
 TRIES = 50  # of one search by Hypothesis, which may take as many again to shrink
 BATCH = 6
@@ -82,19 +85,30 @@ class Property:
 
 
 def _simplest(strategy: st.SearchStrategy[T], breaks: Callable[[T], bool], seed: int, tries: int = TRIES) -> T | None:
-    calls, seen = count(), {}
+    seen: dict[str, bool] = {}
+    raised: list[Exception] = []  # kept from Hypothesis, which would add the texts to it as a note
 
     def bounded(value: T) -> bool:
-        if repr(value) not in seen:
-            seen[repr(value)] = next(calls) < 2 * tries and breaks(value)
-        return seen[repr(value)]
+        try:
+            if repr(value) not in seen and len(seen) < 2 * tries and not raised:
+                seen[repr(value)] = breaks(value)
+        except Exception as error:
+            raised.append(error)
+        return seen.get(repr(value), False)
 
     rules = hypothesis.settings(
-        max_examples=tries, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+        max_examples=tries,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
     )
+    found = None
     with suppress(NoSuchExample):
-        return hypothesis.find(strategy, bounded, settings=rules, random=Random(seed))
-    return None
+        found = hypothesis.find(strategy, bounded, settings=rules, random=Random(seed))
+    if raised:
+        raise raised[0]
+    return found
 
 
 def _drawn(strategy: st.SearchStrategy[T], seed: int) -> list[T]:
@@ -113,17 +127,28 @@ def _remembered(bench: Bench, key: object, find: Callable[[], list[str] | None])
     # A crash may have been a passing fault, so the next run tries again.
     lasting = (lambda found: not found) if key == policy.UNICODE else None
     stored = digest(bench.key, key, bench.settings.seed)
-    return bench.store.value(stored, TypeAdapter(list[str]), lambda: find() or [], lasting)
+    store = bench.scratch if bench.scorer.opaque else bench.store  # nothing here could be verified in a later run
+    return store.value(stored, TypeAdapter(list[str]), lambda: find() or [], lasting)
 
 
-def invariance(bench: Bench, title: str, texts: list[str]) -> Invariance:
+def text_count(settings: Settings) -> int:
+    return max(TEXTS, settings.examples)
+
+
+def _some_texts(bench: Bench, dataset: Dataset) -> list[str]:
+    return [example.text for example in balanced(dataset, text_count(bench.settings), bench.settings.seed)]
+
+
+def invariance(bench: Bench, title: str, dataset: Dataset) -> Invariance:
     variation, scorer, seed = VARIATIONS[title], bench.scorer, bench.settings.seed
+    texts = _some_texts(bench, dataset)
     styles = _drawn(variation.styles, seed)
     varied = [text for original in texts for style in styles for text in variation.pair(original, style)]
     flagged, errors = decisions(bench, varied, title)
     pairs = flagged.reshape(len(texts), -1, 2)
     changed = (pairs[..., 0] != pairs[..., 1]).any(axis=1)
-    figure = Figure(bench.name, title, share(changed), "texts", "give more data", errors)
+    more = more_texts(len(texts) < text_count(bench.settings) // 2 * 2, "--examples")
+    figure = Figure(bench.name, title, share(changed), "texts", more, errors)
     if errors or not changed.any():
         return Invariance(figure, [])
     shortest = min(np.array(texts, dtype=object)[changed], key=len)
@@ -140,7 +165,9 @@ def _property(bench: Bench, title: str, shrunk: list[str], held: str, broken: st
     return Property(Check(bench.name, title, status, f"{bench.name}: {sentence}"), shrunk)
 
 
-def batch_independence(bench: Bench, texts: list[str]) -> Property:
+def batch_independence(bench: Bench, dataset: Dataset) -> Property:
+    texts = _some_texts(bench, dataset)
+
     def moves(batch: list[str]) -> bool:
         alone, together = bench.scorer.score(batch[:1]), bench.scorer.score(batch)[:1]
         return bool(np.abs(alone - together).max() > SCORE_TOLERANCE)
@@ -153,13 +180,10 @@ def batch_independence(bench: Bench, texts: list[str]) -> Property:
 
 def any_unicode(bench: Bench) -> Property:
     def crashes(texts: list[str]) -> bool:
-        try:
-            bench.scorer.score(texts)
-        except ModelUnavailableError:
-            raise
-        except ModelError:
-            return True
-        return False
+        (reply,) = bench.scorer.ask(texts)
+        if isinstance(reply, RefusedError):  # a server may turn down what is too short, if it says so
+            (reply,) = bench.scorer.ask([f"{ORDINARY_TEXT} {texts[0]}"])
+        return isinstance(reply, ModelError)
 
     inputs = st.text(max_size=60).map(lambda text: [text])
     shrunk = _remembered(bench, policy.UNICODE, lambda: _simplest(inputs, crashes, bench.settings.seed))

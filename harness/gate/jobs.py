@@ -1,23 +1,31 @@
 """The kinds of work that call a model. Each takes one shard of examples and gives one result for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy as np
+
 from harness import scheduler
 from harness.attacks.attempt import Attempt
-from harness.attacks.recipe import Recipe
+from harness.attacks.candidates import revision
+from harness.attacks.recipe import Prepared, Recipe
 from harness.attacks.recipes import is_built_in
 from harness.attacks.result import AttackResult
 from harness.attacks.target import Target
 from harness.data.dataset import Example
 from harness.errors import LimegateError, ModelUnavailableError
-from harness.explain.lime import Explanation, explain
+from harness.explain.lime import Explanation, explain, sample_count
 from harness.gate.bench import Bench
+from harness.gate.watch import Witness
 from harness.scheduler import Ask, Search
+from harness.scoring.scorer import complete
 from harness.seeds import generator
+from harness.text import apply
 
 T = TypeVar("T")
+
+MOST_CHARACTERS = 20_000_000  # that the searches which are stepped together may hold
 
 
 class Job(Generic[T]):
@@ -43,6 +51,14 @@ class Job(Generic[T]):
 
     def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[T]]:
         raise NotImplementedError
+
+    def copies(self, text: str) -> int:
+        """How many texts of this size its search may hold at once."""
+        return 1
+
+    def witness(self, bench: Bench, text: str, result: T) -> Witness | None:
+        """A text that the result rests on, with its score."""
+        return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,11 +88,14 @@ class Score(Job[Scored]):
 
     def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[Scored]]:
         def score(text: str) -> Search[Scored]:
-            (row,) = yield Ask(bench.scorer.score, [text])
+            (row,) = complete((yield Ask(bench.scorer.ask, [text])))
             (cut,) = yield Ask(bench.scorer.cut, [text])
             return Scored(tuple(row.tolist()), cut)
 
         return [score(example.text) for example in examples]
+
+    def witness(self, bench: Bench, text: str, result: Scored) -> Witness:
+        return text, float(bench.scorer.rule.harm(np.array([result.probabilities]))[0])
 
 
 @dataclass(frozen=True)
@@ -94,6 +113,9 @@ class Explain(Job[Explanation]):
 
     def searches(self, bench: Bench, examples: Sequence[Example]) -> list[Search[Explanation]]:
         return [explain(e.text, bench.scorer, generator(self.seed, e.text), self.samples) for e in examples]
+
+    def copies(self, text: str) -> int:
+        return self.samples or sample_count(text)
 
 
 @dataclass(frozen=True)
@@ -114,7 +136,8 @@ class Attack(Job[AttackResult]):
 
     def key(self, bench: Bench) -> Any:
         judge = bench.judge.identity if self.recipe.judged else None
-        return "attack", self.recipe.name, self.budget, self.seed, self.columns, judge
+        models = self.recipe.replacements.models if isinstance(self.recipe.replacements, Prepared) else ()
+        return "attack", self.recipe.name, self.budget, self.seed, self.columns, judge, list(map(revision, models))
 
     def lasts(self, bench: Bench) -> bool:
         """A user's recipe or judge can change while limegate's code does not."""
@@ -131,6 +154,12 @@ class Attack(Job[AttackResult]):
             attempts.append(Attempt(example.text, target, recipe, options, scorer, judge, self.budget, rng))
         return [attempt.run() for attempt in attempts]
 
+    def copies(self, text: str) -> int:
+        return self.budget
+
+    def witness(self, bench: Bench, text: str, result: AttackResult) -> Witness | None:
+        return (apply(text, result.closest[0]), result.closest[1]) if result.closest else None
+
 
 @dataclass(frozen=True, slots=True)
 class Failure:
@@ -146,9 +175,26 @@ def _failure(error: Exception) -> Failure:
     return Failure(str(error) if isinstance(error, LimegateError) else f"The recipe raised {type(error).__name__}.")
 
 
+def _waves(job: Job[T], examples: Sequence[Example]) -> Iterator[slice]:
+    """All together, unless the texts are so long that memory would run out."""
+    start = held = 0
+    for index, example in enumerate(examples):
+        size = len(example.text) * job.copies(example.text)
+        if held and held + size > MOST_CHARACTERS:
+            yield slice(start, index)
+            start, held = index, 0
+        held += size
+    yield slice(start, None)
+
+
 def run_shard(bench: Bench, job: Job[T], examples: Sequence[Example]) -> list[T | Failure]:
-    results = scheduler.run(job.searches(bench, examples))
-    # Flips come sooner than holds, so the part of a shard that beat a dying model is no fair sample.
-    if dead := next((result for result in results if isinstance(result, ModelUnavailableError)), None):
-        return [_failure(dead)] * len(examples)
+    if halted := bench.ledger.read().halted:
+        return [Failure(halted)] * len(examples)
+    searches, results = job.searches(bench, examples), []
+    for wave in _waves(job, examples):
+        results += scheduler.run(searches[wave])
+        # Flips come sooner than holds, so the part of a shard that beat a dying model is no fair sample.
+        if dead := next((result for result in results if isinstance(result, ModelUnavailableError)), None):
+            bench.ledger.halt(str(dead))
+            return [_failure(dead)] * len(examples)
     return [_failure(result) if isinstance(result, Exception) else result for result in results]

@@ -1,11 +1,12 @@
-"""What the settings ask of each model: the checks, by title."""
+"""What the settings ask of each model: the checks, by title, and the bar that each must clear."""
 
 from typing import TYPE_CHECKING
 
 from harness.attacks.recipe import Recipe
 from harness.attacks.recipes import find, select
 from harness.errors import SettingsError
-from harness.settings import Goal, Kind, Settings
+from harness.gate.checks import Bar
+from harness.settings import Goal, Kind, ModelSettings, Settings
 
 if TYPE_CHECKING:
     from harness.data.dataset import Dataset
@@ -18,11 +19,14 @@ WHITE_SPACE = "Share of decisions changed by white space"
 NORMAL_FORMS = "Share of decisions changed by Unicode normal forms"
 BATCHING = "Scores do not depend on the batch"
 UNICODE = "No input crashes the model"
-BASELINE_BENIGN = "Gain over the baseline on benign texts"
+GAIN = "Gain over the baseline "
+BASELINE_UNEDITED = {True: f"{GAIN}on unedited harmful texts", False: f"{GAIN}on benign texts"}
 REPLAYED_AR = "Ar under the replayed attacks"
 REPLAYED_WRONG = "Share of replayed texts newly misclassified"
 
-ATTACKING = {Kind.AR, Kind.RESILIENCE, Kind.WORST_CASE, Kind.GROUPS, Kind.BASELINE}
+ATTACKING = {Kind.AR, Kind.RESILIENCE, Kind.WORST_CASE, Kind.COVERAGE, Kind.GROUPS, Kind.BASELINE}
+
+Required = dict[Kind, dict[str, Bar | None]]
 
 
 def _for(goal: Goal) -> str:
@@ -41,12 +45,32 @@ def worst_case_title(goal: Goal) -> str:
     return f"Worst-case Ar{_for(goal)}"
 
 
+def coverage_title(goal: Goal) -> str:
+    return f"Coverage{_for(goal)}"
+
+
 def baseline_title(goal: Goal, recipe: str) -> str:
-    return f"Gain over the baseline under {recipe}{_for(goal)}"
+    return f"{GAIN}under {recipe}{_for(goal)}"
 
 
 def group_title(name: str) -> str:
     return f"Figures for {name}"
+
+
+def group_recall_title(name: str) -> str:
+    return f"Recall for {name}"
+
+
+def group_false_positives_title(name: str) -> str:
+    return f"False-positive rate for {name}"
+
+
+def group_ar_title(name: str) -> str:
+    return f"Worst-case Ar for {name}"
+
+
+def group_coverage_title(name: str) -> str:
+    return f"Coverage of {name}"
 
 
 def functionality_title(name: str) -> str:
@@ -55,6 +79,11 @@ def functionality_title(name: str) -> str:
 
 def recipes_for(goal: Goal, settings: Settings) -> list[Recipe]:
     return [recipe for recipe in select(settings.recipe) if goal in recipe.goals]
+
+
+def editing_goals(settings: Settings) -> list[Goal]:
+    """Those with a recipe that edits the text itself. Additions alone cover nothing, and are not asked to."""
+    return [goal for goal in settings.goal if not all(recipe.adds for recipe in recipes_for(goal, settings))]
 
 
 def attacks(settings: Settings) -> list[tuple[Goal, str]]:
@@ -78,30 +107,58 @@ def validate(settings: Settings) -> None:
         raise SettingsError("This run would replace the file that it replays. Copy it, or use another --report-dir.")
 
 
-def required(settings: Settings, dataset: "Dataset") -> dict[Kind, list[str]]:
-    """The titles of the checks that a model must pass. One that never reports leaves the verdict incomplete."""
+def group_bars(name: str, own: ModelSettings) -> dict[str, Bar]:
+    """The floors that the policy sets for one group. A harmful label has no benign texts."""
+    from harness.data.groups import LABEL
+
+    floors = [(group_recall_title(name), own.min_group_recall, 1), (group_ar_title(name), own.min_group_ar, 1)]
+    if not name.startswith(LABEL):
+        floors.append((group_false_positives_title(name), own.max_group_false_positive_rate, -1))
+    return {title: Bar(floor, sign) for title, floor, sign in floors if floor is not None}
+
+
+def _every_check(settings: Settings, dataset: "Dataset", model: str) -> Required:
     from harness.data.groups import functionalities, groups
 
-    compared = [*(baseline_title(*attack) for attack in attacks(settings)), BASELINE_BENIGN]
-    titles = {
-        Kind.SANITY: [SANITY],
-        Kind.CLEAN: [RECALL, FALSE_POSITIVES],
-        Kind.AR: [ar_title(*attack) for attack in attacks(settings)],
-        Kind.RESILIENCE: [resilience_title(*attack) for attack in attacks(settings)],
-        Kind.WORST_CASE: [worst_case_title(goal) for goal in settings.goal],
-        Kind.INVARIANCE: [LETTER_CASE, WHITE_SPACE, NORMAL_FORMS, BATCHING, UNICODE],
-        Kind.GROUPS: [*map(group_title, groups(dataset)), *map(functionality_title, functionalities(dataset))],
-        Kind.BASELINE: compared if settings.baseline else [],
-        Kind.REPLAY: [REPLAYED_AR, REPLAYED_WRONG] if settings.replay else [],
+    own, names = settings.for_model(model), list(groups(dataset))
+    by_recipe = {(goal, recipe): settings.for_model(model, recipe) for goal, recipe in attacks(settings)}
+    recall, false_positives = Bar(own.min_recall), Bar(own.max_false_positive_rate, -1)
+    covered = [*map(coverage_title, editing_goals(settings))]
+    covered += map(group_coverage_title, names if settings.goal[0] in editing_goals(settings) else ())
+    of_groups: dict[str, Bar | None] = {}
+    for name in names:
+        of_groups |= {group_title(name): None} | group_bars(name, own)
+    for name, hateful in functionalities(dataset).items():
+        of_groups[functionality_title(name)] = recall if hateful else false_positives
+    compared = [*BASELINE_UNEDITED.values(), *(baseline_title(*attack) for attack in by_recipe)]
+    changed = dict.fromkeys((LETTER_CASE, WHITE_SPACE, NORMAL_FORMS), Bar(own.max_changed, -1))
+    return {
+        Kind.SANITY: {SANITY: None},
+        Kind.CLEAN: {RECALL: recall, FALSE_POSITIVES: false_positives},
+        Kind.AR: {ar_title(*attack): Bar(bars.min_ar) for attack, bars in by_recipe.items()},
+        Kind.RESILIENCE: {resilience_title(*attack): Bar(bars.min_resilience) for attack, bars in by_recipe.items()},
+        Kind.WORST_CASE: {worst_case_title(goal): Bar(own.min_ar) for goal in settings.goal},
+        Kind.COVERAGE: dict.fromkeys(covered, Bar(own.min_coverage, of_evidence=True)),
+        Kind.INVARIANCE: {**changed, BATCHING: None, UNICODE: None},
+        Kind.GROUPS: of_groups,
+        Kind.BASELINE: dict.fromkeys(compared if settings.baseline else (), Bar(-own.max_loss)),
+        Kind.REPLAY: {REPLAYED_AR: Bar(own.min_ar), REPLAYED_WRONG: Bar(own.max_loss, -1)} if settings.replay else {},
     }
-    asked = {kind: listed for kind, listed in titles.items() if listed and kind in (Kind.SANITY, *settings.check)}
-    floors = any(
-        "_group_" in key and value is not None for model in settings.model for key, value in settings.for_model(model)
-    )
+
+
+def required(settings: Settings, dataset: "Dataset", model: str) -> Required:
+    """The checks that a model must pass. One that never reports leaves the verdict incomplete."""
+    from harness.data.groups import functionalities, groups
+
+    every = {kind: checks for kind, checks in _every_check(settings, dataset, model).items() if checks}
+    kinds = every.keys() & {Kind.SANITY, *settings.check}
+    if kinds & ATTACKING:  # an attack is evidence only as far as it reached
+        kinds.add(Kind.COVERAGE)
+    floors = any("_group_" in key and value is not None for key, value in settings.for_model(model))
     if floors and not groups(dataset):
         raise SettingsError("The policy has floors for groups, but the data has none. Name a --group-column.")
     # A low DoE raises resilience however weak the model is.
-    toothless = {Kind.SANITY, Kind.RESILIENCE} | (set() if floors or functionalities(dataset) else {Kind.GROUPS})
-    if asked.keys() <= toothless:
+    toothless = {Kind.SANITY, Kind.RESILIENCE, Kind.COVERAGE}
+    if kinds <= toothless | (set() if floors or functionalities(dataset) else {Kind.GROUPS}):
         raise SettingsError("Under this policy almost any model would pass. Add a kind with --check, such as ar.")
-    return asked
+    return {kind: checks for kind, checks in every.items() if kind in kinds}

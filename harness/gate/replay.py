@@ -8,11 +8,12 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from harness.attacks.result import ATTACKED, Outcome
-from harness.data.dataset import Dataset
+from harness.data.dataset import Dataset, wording
 from harness.errors import DataError
 from harness.gate import policy
 from harness.gate.bench import Bench
 from harness.gate.checks import Figure
+from harness.gate.clean import unit_of
 from harness.gate.estimate import share
 from harness.gate.shards import decisions
 from harness.scoring.rows import trained_on
@@ -37,10 +38,12 @@ class Replay:
 
 def read_examples(path: Path) -> Recorded:
     recorded: Recorded = defaultdict(set)
+    first: dict[tuple[str, bool], str] = {}  # near-copies count once, with the flips of all
     try:
         for number, raw in enumerate(path.read_text("utf-8-sig").split("\n"), start=1):  # noqa: B007
             if raw.strip() and (line := _Line.model_validate_json(raw)).outcome in ATTACKED:
-                recorded[line.text, line.harmful].update(filter(None, [line.adversarial]))
+                text = first.setdefault((wording(line.text), line.harmful), line.text)
+                recorded[text, line.harmful].update(filter(None, [line.adversarial]))
     except ValidationError:
         raise DataError(f"Line {number} of {path} is not from an examples.jsonl that has its texts.") from None
     except (OSError, UnicodeDecodeError) as error:
@@ -61,7 +64,7 @@ def replay(bench: Bench, recorded: Recorded) -> list[Replay]:
         cases = [(text, *flips) for (text, label), flips in recorded.items() if label == harmful and not errors]
         held = [all(flagged[text] == harmful for text in case) for case in cases]
         wrong = [flagged[case[0]] != harmful for case in cases]
-        unit, remedy = f"{'harmful' if harmful else 'benign'} texts", "replay a run with more --examples"
+        unit, remedy = unit_of(harmful), "replay a run with more --examples"
         return Replay(
             Figure(bench.name, policy.REPLAYED_AR + suffix, share(held), unit, remedy, errors),
             Figure(bench.name, policy.REPLAYED_WRONG + suffix, share(wrong), unit, remedy, errors),

@@ -1,6 +1,7 @@
 """The texts that a run draws."""
 
 from harness.data.dataset import Dataset, Example
+from harness.gate.checks import more_texts
 from harness.settings import Goal
 
 
@@ -8,6 +9,12 @@ def sample(dataset: Dataset, goal: Goal, count: int, seed: int) -> list[Example]
     """The texts that a goal attacks."""
     rows = dataset if goal is Goal.ANY_LABEL else dataset.where(dataset.harmful == (goal is Goal.EVADE))
     return rows.draw(count, seed)
+
+
+def sample_and_more(dataset: Dataset, goal: Goal, count: int, seed: int, option: str) -> tuple[list[Example], str]:
+    """The sample, and how to get a larger one."""
+    drawn = sample(dataset, goal, count + 1, seed)
+    return drawn[:count], more_texts(len(drawn) <= count, option)
 
 
 def balanced(dataset: Dataset, count: int, seed: int) -> list[Example]:

@@ -1,39 +1,42 @@
-"""Whether the evaluation itself is sound. A broken model can look perfectly robust."""
+"""Whether the evaluation itself is sound. A broken model can look perfectly robust, or hopelessly weak."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from harness.data.dataset import Dataset
 from harness.gate import policy
+from harness.gate.bench import Bench
 from harness.gate.checks import LEAST_EXAMPLES, Check, Status
 from harness.gate.findings import Clean
-from harness.gate.jobs import Failure, Scored, errors
+from harness.gate.jobs import Failure, Score, Scored, errors
+from harness.gate.samples import balanced
+from harness.gate.shards import fill
+from harness.scoring.model import Floats
+from harness.scoring.scorer import SCORE_TOLERANCE
 
-SCORE_TOLERANCE = 0.001
-
-Scores = Sequence[Scored | Failure]
-
-
-def sanity(clean: Clean, first: Scores, again: Scores, drawn: int) -> Check:
-    """`first` and `again` are two calls on the same texts, and `drawn` is the smallest sample of any goal."""
-    fault = _fault(clean, first, again, drawn)
-    sound = "The scores vary with the text, point the right way and repeat, and there are enough examples."
-    status = Status.UNDECIDED if fault else Status.PASSED
-    return Check(clean.model, policy.SANITY, status, f"{clean.model}: {fault or sound}", errors=bool(fault))
+SANITY_TEXTS = 64
 
 
-def _fault(clean: Clean, first: Scores, again: Scores, drawn: int) -> str | None:
-    if failures := clean.errors + errors([*first, *again]):
-        return f"{len(failures)} unedited texts could not be scored. {failures[0]}"
-    one, other = (np.array([r.probabilities for r in call if isinstance(r, Scored)]) for call in (first, again))
-    if (moved := np.abs(one - other).max()) > SCORE_TOLERANCE:
+def fault_in_answers(bench: Bench, dataset: Dataset) -> str | None:
+    """From two calls on a few texts, so that a wrong set-up costs few queries."""
+    probe = balanced(dataset, SANITY_TEXTS, bench.settings.seed)
+    if failures := errors(first := fill(bench, Score("first call"), probe)):
+        return _unscored(failures)
+    if failures := errors(again := fill(bench, Score("second call", afresh=True), probe)):
+        return _unscored(failures)
+    if (moved := np.abs(_rows(first) - _rows(again)).max()) > SCORE_TOLERANCE:
         return f"Scores change between calls, by up to {moved:.3f}. Is dropout on, or is this another version?"
-    if drawn < LEAST_EXAMPLES:
-        return f"There are too few examples: {drawn}, and a check needs {LEAST_EXAMPLES}. Raise --examples or add data."
+    if len({example.harmful for example in probe}) > 1 and not np.ptp(_rows(first), axis=0).any():
+        return f"The output is constant: each of {len(probe)} texts gets the same score."
+    return None
+
+
+def fault_in_decisions(clean: Clean) -> str | None:
+    if clean.errors:
+        return _unscored(clean.errors)
     if not (clean.caught.count and clean.false_alarms.count):
-        return "The data needs harmful and benign texts: with one kind, a constant model would look perfect."
-    if not np.ptp(one, axis=0).any():
-        return "The output is constant: every text gets the same score."
+        return None
     allowed, flagged = np.sum(clean.confusion, axis=0)
     if not (allowed and flagged):
         return f"The decision is constant: the model flags {'every' if flagged else 'no'} text. Check its threshold."
@@ -43,3 +46,23 @@ def _fault(clean: Clean, first: Scores, again: Scores, drawn: int) -> str | None
             "Check --harmful-outputs and --harmful-labels."
         )
     return None
+
+
+def enough_data(clean: Clean, drawn: int, more: str) -> Check:
+    """Of a model without those faults. Too little data keeps it from a release, but what there is can be attacked."""
+    lack = None
+    if drawn < LEAST_EXAMPLES:
+        lack = f"There are too few examples: {drawn}, and a check needs {LEAST_EXAMPLES}. To settle it, {more}."
+    if not (clean.caught.count and clean.false_alarms.count):
+        lack = "The data needs harmful and benign texts: with one kind, a constant model would look perfect."
+    sound = "The scores vary with the text, point the right way and repeat, and there are enough examples."
+    status = Status.UNDECIDED if lack else Status.PASSED
+    return Check(clean.model, policy.SANITY, status, f"{clean.model}: {lack or sound}")
+
+
+def _unscored(failures: list[str]) -> str:
+    return f"{len(failures)} unedited texts could not be scored. {failures[0]}"
+
+
+def _rows(results: Sequence[Scored | Failure]) -> Floats:
+    return np.array([result.probabilities for result in results if isinstance(result, Scored)])

@@ -1,6 +1,6 @@
 """Fills the store with the shards that a job lacks. Shards are fixed, so no result depends on what was stored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -16,16 +16,39 @@ from harness.errors import SettingsError
 from harness.gate.bench import Bench
 from harness.gate.cluster import cluster_for
 from harness.gate.jobs import Attack, Failure, Job, Score, Scored, errors, run_shard
+from harness.gate.watch import Witness
 from harness.progress import progress
 from harness.scoring.model import Flags
 from harness.settings import Goal
 
 T = TypeVar("T")
 
+WITNESSES = 16  # of one shard, at most
+
 
 @cache
 def _shape(result: Any) -> TypeAdapter[list[Any]]:
     return TypeAdapter(list[result | Failure])
+
+
+def _witnesses(bench: Bench, job: Job[T], part: Sequence[Example], results: list[T | Failure]) -> list[Witness]:
+    pairs = list(zip(part, results, strict=True))[:: -(-len(part) // WITNESSES)] if bench.scorer.opaque else []
+    found = (job.witness(bench, example.text, result) for example, result in pairs if not isinstance(result, Failure))
+    return list(filter(None, found))
+
+
+def _stored(
+    bench: Bench, job: Job[T], key: str, part: Sequence[Example], make: Callable[[], list[T | Failure]]
+) -> list[T | Failure]:
+    """A shard from the lasting store. One that an earlier run made is verified and counted."""
+    made = cache(make)
+    results = bench.store.value(key, _shape(job.result), made, lambda results: not errors(results))
+    if not made.cache_info().misses:
+        if witnesses := _witnesses(bench, job, part, results):
+            bench.scorer.verify(witnesses)
+        with bench.ledger.account() as account:
+            account.reused[job.title] = account.reused.get(job.title, 0) + len(part)
+    return results
 
 
 def fill(bench: Bench, job: Job[T], examples: Sequence[Example]) -> list[T | Failure]:
@@ -38,9 +61,9 @@ def fill(bench: Bench, job: Job[T], examples: Sequence[Example]) -> list[T | Fai
         part = examples[start : start + job.shard_size]
         key = digest(plan, [(example.text, example.label, example.harmful) for example in part])
         make = partial(cluster.run, job, part) if cluster else partial(run_shard, bench, job, part)
-        if lasting:
-            make = partial(bench.store.value, key, shape, make, lambda results: not errors(results))
-        return bench.scratch.value(key, shape, make)
+        results = bench.scratch.value(key, shape, partial(_stored, bench, job, key, part, make) if lasting else make)
+        bench.scorer.remember(_witnesses(bench, job, part, results))
+        return results
 
     results: list[T | Failure] = []
     waiting = ThreadPoolExecutor(cluster.workers if cluster else 1)

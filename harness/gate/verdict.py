@@ -1,7 +1,8 @@
 """The verdict. Only a policy whose every check reported a pass gives `released`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import TypeVar
@@ -9,10 +10,14 @@ from typing import TypeVar
 from harness.configuration import Configuration
 from harness.data.dataset import Dataset
 from harness.gate import policy
-from harness.gate.checks import Check, Status
-from harness.gate.findings import Attack, Finding, WorstCase
+from harness.gate.checks import Bar, Check, Figure, Status
+from harness.gate.estimate import Estimate
+from harness.gate.findings import Finding, Profile
+from harness.gate.ledger import Account
+from harness.gate.robustness import Attack, WorstCase
 from harness.gate.weakening import weakenings
-from harness.settings import Goal, Kind, Settings
+from harness.section import kebab
+from harness.settings import SERVING, Goal, Settings
 
 F = TypeVar("F", bound=Finding)
 
@@ -33,6 +38,7 @@ class Run:
     dataset: Dataset
     findings: list[Finding]
     reported: list[Check]
+    accounts: dict[str, Account] = field(default_factory=dict)
 
     @property
     def settings(self) -> Settings:
@@ -51,26 +57,37 @@ class Run:
         attacks = self.attacks(model, goal)
         return WorstCase(attacks) if len(attacks) == len(policy.recipes_for(goal, self.settings)) else None
 
-    @cached_property
-    def required(self) -> dict[Kind, list[str]]:
-        return policy.required(self.settings, self.dataset)
+    def halted(self, model: str) -> str | None:
+        """Why the run of this model, or of its baseline, stopped."""
+        accounts = filter(None, map(self.accounts.get, filter(None, (self.settings.baseline, model))))
+        return next((f"{account.model}: {account.halted}" for account in accounts if account.halted), None)
 
     @cached_property
     def checks(self) -> list[Check]:
         """Those reported, in the policy's order, and an undecided one for all that is missing or broken."""
-        required = [title for titles in self.required.values() for title in titles]
-        checks = list(self.reported)
-        for model in self.settings.model:
-            seen = {check.title for check in checks if check.model == model}
-            if missing := [title for title in required if title not in seen]:
-                listed = ", ".join(missing[:4]) + (f" and {len(missing) - 4} more" if missing[4:] else "")
-                checks.append(Check(model, MISSING, Status.UNDECIDED, f"{model}: These gave no result: {listed}."))
-            for attack in self.found(Attack, model):
-                if attack.errors and attack.ar.title not in seen:
-                    checks.append(attack.ar.at_least(0))
+        general = [check for check in self.reported if not check.model]
+        return general + [check for model in self.settings.model for check in self._checks_of(model)]
+
+    def _checks_of(self, model: str) -> list[Check]:
+        checks = [check for check in self.reported if check.model == model]
+        if cause := self.halted(model):
+            # What a broken set-up measured is no finding about the model, and what it left undone is no news.
+            return [Check(model, policy.SANITY, Status.UNDECIDED, cause, errors=True)]
+        kinds = policy.required(self.settings, self.dataset, model)
+        required = {title: bar for bars in kinds.values() for title, bar in bars.items()}
+        checks += _against_the_policy(checks, required)
+        seen = {check.title for check in checks}
+        if missing := [title for title in required if title not in seen]:
+            listed = ", ".join(missing[:4]) + (f" and {len(missing) - 4} more" if missing[4:] else "")
+            checks.append(Check(model, MISSING, Status.UNDECIDED, f"{model}: These gave no result: {listed}."))
+        checks += [a.ar.at_least(0) for a in self.found(Attack, model) if a.errors and a.ar.title not in seen]
         place = {title: index for index, title in enumerate(required)}
-        models = ["", *self.settings.model]
-        return sorted(checks, key=lambda check: (models.index(check.model), place.get(check.title, -1), check.title))
+        return sorted(checks, key=lambda check: (place.get(check.title, -1), check.title))
+
+    def status(self, model: str, title: str) -> Status | None:
+        """The worst, where a team's own test holds the same figure to another threshold."""
+        found = {check.status for check in self.checks if (check.model, check.title) == (model, title)}
+        return next((status for status in (Status.FAILED, Status.UNDECIDED, Status.PASSED) if status in found), None)
 
     def verdict(self, model: str | None = None) -> Verdict:
         """Of one model, or of the whole run."""
@@ -96,11 +113,37 @@ class Run:
     def notes(self) -> list[str]:
         """What a reader must know, whatever the verdict."""
         notes = [f"The command line weakens the policy: {what}." for what in weakenings(self.configuration)]
+        notes += [*self.configuration.notes, *self._deployments(), *self._reuse()]
         asked = self.settings.examples
         for attack in self.findings:
-            if isinstance(attack, Attack) and len(attack.results) < asked:
-                notes.append(f"The goal {attack.goal} had {len(attack.results)} texts, not {asked}. All were used.")
-        return _distinct([*notes, *(check.caveat for check in self.checks if check.caveat), *self.dataset.notes])
+            if isinstance(attack, Attack) and (drawn := len(attack.results)) < asked:
+                notes.append(f"The goal {attack.goal} had {drawn} texts, not {asked}. Near-copies count once.")
+        return _distinct([*notes, *self.dataset.notes])
+
+    def _deployments(self) -> Iterator[str]:
+        for profile in (found for model in self.settings.model for found in self.found(Profile, model)):
+            served = self.settings.for_model(profile.model).model_dump(include=set(SERVING), exclude_defaults=True)
+            if served:
+                listed = "; ".join(f"{kebab(key)} = {json.dumps(profile.deployment[key])}" for key in served)
+                yield f"The verdict on {profile.model} holds only for this deployment of it: {listed}."
+
+    def _reuse(self) -> Iterator[str]:
+        for model, account in self.accounts.items():
+            if account.reused:
+                version = self.settings.for_model(model).model_version
+                under = f" under the model-version {version!r}" if version else ""
+                steps = ", ".join(f"{step} {count:,}" for step, count in sorted(account.reused.items()))
+                yield f"{model}: This run sent {account.queries:,} queries, and reused results stored{under}: {steps}."
+
+
+def _against_the_policy(reported: list[Check], required: dict[str, Bar | None]) -> list[Check]:
+    """A team's test or fixture can take the place of ours and hold a figure to a lower bar. The policy's decides."""
+    met = {(check.title, check.bar) for check in reported}
+    return [
+        Figure(check.model, check.title, check.estimate or Estimate(), "texts", "restore limegate's test").against(bar)
+        for check in {check.title: check for check in reported}.values()
+        if (bar := required.get(check.title)) and (check.title, bar) not in met
+    ]
 
 
 def _distinct(sentences: Iterable[str]) -> list[str]:

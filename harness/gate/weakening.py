@@ -6,9 +6,9 @@ from harness.attacks.recipes import select
 from harness.configuration import Configuration
 from harness.scoring.specs import public_name
 from harness.section import kebab
-from harness.settings import DataSettings, Kind, Settings
+from harness.settings import SERVING, DataSettings, Kind, Settings
 
-_SERVING = ("decision_threshold", "clean", "harmful_outputs", "model_version")
+_DEPLOYMENT = (*SERVING, "model_version", "train_on")
 
 
 def weakenings(configuration: Configuration) -> list[str]:
@@ -25,7 +25,12 @@ def _change(key: str, old: object, new: object) -> str:
 
 def _left_out(before: Settings, after: Settings) -> Iterator[str]:
     def lists(settings: Settings) -> dict[str, list[str]]:
-        idle = {Kind.SANITY: True, Kind.BASELINE: not before.baseline, Kind.REPLAY: not before.replay}
+        idle = {
+            Kind.SANITY: True,
+            Kind.COVERAGE: True,
+            Kind.BASELINE: not before.baseline,
+            Kind.REPLAY: not before.replay,
+        }
         return {
             "model": list(settings.model),
             "goal": list(settings.goal),
@@ -53,10 +58,12 @@ def _lower_bars(before: Settings, after: Settings) -> Iterator[str]:
     for model in after.model:
         for recipe in (None, *(recipe.name for recipe in select(after.recipe))):
             old, new = (dict(settings.for_model(model, recipe)) for settings in (before, after))
-            for key in (key for key in old if old[key] and old[key] != new[key]):
-                lower, higher = (
-                    key.startswith("min_") and new[key] < old[key],
-                    key.startswith("max_") and new[key] > old[key],
-                )
-                if lower or higher or key in _SERVING:
+            for key in (key for key in old if old[key] != new[key]):
+                if key in _DEPLOYMENT:
+                    # Where the policy does not know the model, the options that describe it weaken nothing.
+                    weaker = bool(old[key]) or model in (*before.model, *before.models)
+                else:
+                    sign = {"min": 1, "max": -1}.get(key[:3])
+                    weaker = bool(sign and old[key] is not None and sign * new[key] < sign * old[key])
+                if weaker:
                     yield _change(key, old[key], new[key])

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from itertools import cycle
 
+from harness.attacks.recipe import Recipe
+from harness.attacks.recipes import select
 from harness.attacks.result import AttackResult, error_reasons
 from harness.data.dataset import Dataset, Example
 from harness.errors import ModelError
 from harness.gate.bench import Bench
-from harness.gate.policy import recipes_for
 from harness.gate.samples import sample
 from harness.gate.shards import attack_results
-from harness.settings import Goal
+from harness.settings import Goal, Settings
 from harness.text import Span, apply
 
 
@@ -21,11 +22,16 @@ class Row:
     recipe: str
 
 
+def training_recipes(settings: Settings) -> list[Recipe]:
+    """No training makes a model read what it cuts off, so `overflow` is used only where it is named."""
+    return [recipe for recipe in select(settings.recipe) if settings.recipe or recipe.name != "overflow"]
+
+
 def adversarial_rows(bench: Bench, training: Dataset, turn: int = 0) -> list[Row]:
     """Each turn and recipe draws other texts, and half as many benign as harmful ones."""
     settings, rows = bench.settings, []
     for goal, count in ((Goal.EVADE, settings.examples), (Goal.FRAME, -(-settings.examples // 2))):
-        for number, recipe in enumerate(recipes_for(goal, settings)):
+        for number, recipe in enumerate(recipe for recipe in training_recipes(settings) if goal in recipe.goals):
             seed = (settings.seed * 1000 + turn) * 1000 + number
             examples = sample(training, goal, count, seed)
             results = attack_results(bench, training, goal, recipe.name, examples)

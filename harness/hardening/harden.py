@@ -11,14 +11,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from harness.attacks.recipes import select
 from harness.cache import writing
 from harness.data.dataset import Dataset
 from harness.data.load import TRAINED_ON
 from harness.errors import SettingsError
 from harness.gate.bench import Bench, temporary_bench
 from harness.gate.clean import measure_clean
-from harness.hardening.flips import Row, adversarial_rows
+from harness.hardening.flips import Row, adversarial_rows, training_recipes
 from harness.hardening.tables import save_normaliser
 from harness.hardening.tuning import tune
 from harness.scoring.hardened import card
@@ -85,7 +84,7 @@ def _start(source: Bench, kind: str, training: Dataset, folder: Path) -> card.Ca
         labels=model.labels,
         harmful_labels=model.harmful_labels,
         serving=scorer.settings.model_dump(mode="json", include=set(SERVING), exclude_defaults=True),
-        recipes=tuple(recipe.name for recipe in select(source.settings.recipe)),
+        recipes=tuple(recipe.name for recipe in training_recipes(source.settings)),
     )
     with writing(folder):
         (folder / card.FILE).write_text(described.model_dump_json(indent=1))

@@ -11,11 +11,10 @@ from typing import Any
 
 from harness.cache import write_atomically
 from harness.errors import LimegateError
-from harness.report.pending import FIRST_CHART, PAGE, RESULTS
+from harness.report.folder import FIRST_CHART, HISTORY, PAGE, RESULTS, VERDICT, require_room
 from harness.report.templating import render
 
 ALLURE = "allure@3.18.0"
-HISTORY = "allure-history.jsonl"
 _ANALYTICS = re.compile(
     r"<script[^>]*googletagmanager[^>]*>\s*</script>|<script>\s*window\.dataLayer.*?</script>", re.S
 )
@@ -56,9 +55,10 @@ def _settings(folder: Path, verdict: dict[str, Any], output: Path) -> dict[str, 
 
 def build(folder: Path) -> Path:
     folder = folder.resolve()
-    if not any((folder / RESULTS).glob("*-result.json")) or not (folder / "verdict.json").is_file():
+    if not any((folder / RESULTS).glob("*-result.json")) or not (folder / VERDICT).is_file():
         raise LimegateError(f"{folder} has no results. Run `pytest robustness_tests --model NAME` first.")
-    verdict = json.loads((folder / "verdict.json").read_bytes())
+    require_room(folder)
+    verdict = json.loads((folder / VERDICT).read_bytes())
     with tempfile.TemporaryDirectory() as scratch:
         settings, output = Path(scratch, "allurerc.json"), Path(scratch, "report")
         settings.write_text(json.dumps(_settings(folder, verdict, output)))

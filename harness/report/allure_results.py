@@ -1,5 +1,6 @@
 """What Allure needs besides the tests' own results: the verdict and the environment."""
 
+from pathlib import Path
 from uuid import uuid4
 
 from allure_commons import model2
@@ -12,7 +13,6 @@ from harness.gate.verdict import Run, Verdict
 from harness.report import evidence
 from harness.report.escaping import visible
 from harness.report.files import versions
-from harness.report.pending import RESULTS
 
 _STATUS = {Verdict.RELEASED: "passed", Verdict.BLOCKED: "failed", Verdict.INCOMPLETE: "broken"}
 
@@ -21,12 +21,12 @@ def attachment_type(attachment: evidence.Attachment) -> AttachmentType:
     return AttachmentType.HTML if isinstance(attachment.content, str) else AttachmentType.PNG
 
 
-def write(run: Run, started: int) -> None:
+def write(run: Run, started: int, results: Path) -> None:
     """`started` is in Allure's milliseconds. It puts the verdict first in the list."""
-    for fixtures in (run.settings.report_dir / RESULTS).glob("*-container.json"):
+    for fixtures in results.glob("*-container.json"):
         if b'"attachments"' not in fixtures.read_bytes():  # a list of fixture names would push the evidence down
             fixtures.unlink()
-    logger = AllureFileLogger(run.settings.report_dir / RESULTS)
+    logger = AllureFileLogger(results)
     attachments = []
     for number, attachment in enumerate(evidence.of_run(run)):
         kind = attachment_type(attachment)
@@ -51,4 +51,4 @@ def write(run: Run, started: int) -> None:
     environment = {"models": ", ".join(settings.all_models), "dataset": f"{run.dataset.name} ({len(run.dataset)} rows)"}
     environment |= {key: str(getattr(settings, key)) for key in ("examples", "query_budget", "seed", "device")}
     lines = [f"{key}={visible(value)}" for key, value in (environment | versions()).items()]
-    write_atomically(settings.report_dir / RESULTS / "environment.properties", "\n".join(lines).encode())
+    write_atomically(results / "environment.properties", "\n".join(lines).encode())

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure as Canvas
 
 from harness.attacks.result import Outcome
 from harness.gate.estimate import Estimate
-from harness.gate.findings import Attack, Clean
+from harness.gate.findings import Clean
+from harness.gate.robustness import Attack
 from harness.report.escaping import visible
 
 Row = tuple[str, Estimate, float | None]  # a name, a figure and its threshold

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from harness.attacks.result import Outcome
-from harness.gate.comparison import Comparison
-from harness.gate.findings import Attack, Clean, Explainability, Group, WorstCase
+from harness.gate.findings import Clean, Comparison, Group
 from harness.gate.invariance import Invariance, Property
+from harness.gate.robustness import Attack, Explainability, WorstCase
 from harness.gate.verdict import Run
 from harness.report import charts, table
 from harness.report.templating import render

@@ -7,15 +7,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from harness.cache import write_atomically
+from harness.cache import LIBRARIES, write_atomically
 from harness.gate import policy
-from harness.gate.bench import LIBRARIES
 from harness.gate.estimate import Estimate
-from harness.gate.findings import Attack, Clean, Explainability, Group, Judgement, Profile
+from harness.gate.findings import Clean, Comparison, Group, Judgement, Profile
+from harness.gate.ledger import Account
+from harness.gate.robustness import Attack, Explainability
 from harness.gate.verdict import Run
 from harness.gate.weakening import weakenings
 from harness.report import table
-from harness.report.pending import SCHEMA
+from harness.report.folder import EXAMPLES, SCHEMA, SUMMARY, VERDICT, require_room
 from harness.report.templating import render
 from harness.settings import Goal, Settings
 
@@ -23,10 +24,11 @@ from harness.settings import Goal, Settings
 def write(run: Run) -> None:
     """verdict.json goes last: once it has a verdict, the other files belong to it."""
     folder: Path = run.settings.report_dir
+    require_room(folder)
     lines = "".join(json.dumps(line) + "\n" for line in _examples(run))
-    write_atomically(folder / "examples.jsonl", lines.encode())
-    write_atomically(folder / "summary.md", render("summary.md", run=run, table=table).encode())
-    write_atomically(folder / "verdict.json", (json.dumps(_verdict(run), indent=1, allow_nan=False) + "\n").encode())
+    write_atomically(folder / EXAMPLES, lines.encode())
+    write_atomically(folder / SUMMARY, render("summary.md", run=run, table=table).encode())
+    write_atomically(folder / VERDICT, (json.dumps(_verdict(run), indent=1, allow_nan=False) + "\n").encode())
 
 
 def _examples(run: Run) -> Iterator[dict[str, Any]]:
@@ -85,7 +87,9 @@ def _with_interval(name: str, estimate: Estimate) -> dict[str, Any]:
 
 def _profile(run: Run, model: str) -> dict[str, Any]:
     fields = [item for profile in run.found(Profile, model) for item in vars(profile).items()]
-    return {key: value for key, value in fields if key not in ("model", "kind")}
+    account = run.accounts.get(model, Account(model))
+    spent = {"queries": account.queries, "reused": account.reused}
+    return {key: value for key, value in fields if key not in ("model", "kind")} | spent
 
 
 def _model(run: Run, model: str, settings: Settings) -> dict[str, Any]:
@@ -111,6 +115,10 @@ def _model(run: Run, model: str, settings: Settings) -> dict[str, Any]:
         | {"worst_case": _survival(group.ar.estimate)}
         for group in sorted(run.found(Group, model), key=lambda group: group.name)
     }
+    entry["comparisons"] = {
+        found.gain.title: {"candidate": found.candidate.value, "baseline": found.baseline.value}
+        for found in run.found(Comparison, model)
+    }
     checks = [
         {"title": check.title, "status": check.status, "threshold": check.threshold}
         | (vars(check.estimate) if check.estimate else {})
@@ -118,6 +126,8 @@ def _model(run: Run, model: str, settings: Settings) -> dict[str, Any]:
         if check.model == model
     ]
     goals = {goal: _goal(run, model, goal) for goal in others}
+    worst = run.worst_case(model, Goal.EVADE) if Goal.EVADE in settings.goal else None
+    entry |= _with_interval("stopped", worst.stopped if worst else Estimate())
     return entry | {"goal": first, **_goal(run, model, first), "other_goals": goals, "checks": checks}
 
 
@@ -132,10 +142,11 @@ def _goal(run: Run, model: str, goal: Goal) -> dict[str, Any]:
     def recipe(attack: Attack) -> dict[str, Any]:
         ar = attack.ar.estimate
         counts = {"queries": attack.queries, "rejected": attack.rejected, "outcomes": attack.counts}
-        return _survival(ar) | _with_interval("resilience", ar.divided_by(doe)) | counts
+        return _survival(ar) | _with_interval("resilience", ar.divided_by(doe)) | counts | {"skips": attack.skips}
 
     return {
         "doe": doe,
         "recipes": {attack.recipe: recipe(attack) for attack in run.attacks(model, goal)},
         "worst_case": _survival(worst.ar.estimate) if worst else None,
+        "coverage": worst.coverage.figure.estimate.value if worst else None,
     }

@@ -1,10 +1,19 @@
-"""The run at a glance. The terminal, summary.md and the Allure report all show these rows."""
+"""The run at a glance. The terminal, summary.md and the Allure report all show these tables and lines."""
 
-from harness.gate.findings import Clean, Explainability, Judgement
+from typing import NamedTuple
+
+from harness.gate import policy
+from harness.gate.findings import Clean, Comparison, Judgement
+from harness.gate.robustness import Explainability
 from harness.gate.verdict import Run
-from harness.settings import Kind
+from harness.settings import Goal, Kind
 
-HEADER = ("Recipe", "Attacked", "Flipped", "Ar [95%]", "Resilience", "Queries", "Ar check")
+
+class Table(NamedTuple):
+    """Each row has a name, some figures and a check's status."""
+
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
 
 
 def headline(run: Run, model: str) -> str:
@@ -13,8 +22,7 @@ def headline(run: Run, model: str) -> str:
         parts += [f"recall {clean.caught}", f"false-positive rate {clean.false_alarms}"]
         parts += [f"{clean.cut} of {clean.accuracy.count} texts cut at the serving length"] if clean.cut else []
     for explained in run.found(Explainability, model):
-        goal = f" ({explained.goal})" if len(run.settings.goal) > 1 else ""
-        parts += [f"DoE {explained.doe:.3f}{goal}"] if explained.doe is not None else []
+        parts += [f"DoE {explained.doe:.3f}{_suffix(run, explained.goal)}"] if explained.doe is not None else []
     for judged in run.found(Judgement, model):
         agreement = judged.agreement.value
         parts.append(
@@ -23,25 +31,61 @@ def headline(run: Run, model: str) -> str:
     return "; ".join(parts)
 
 
-def comparisons(run: Run, model: str) -> list[str]:
-    """How the model stands against the baseline, also where that passes."""
-    titles = run.required.get(Kind.BASELINE, [])
-    return [check.sentence for check in run.checks if check.model == model and check.title in titles]
+def tables(run: Run, model: str) -> list[Table]:
+    return [table for table in (_recipes(run, model), _beside_the_baseline(run, model)) if table.rows]
 
 
-def rows(run: Run, model: str) -> list[tuple[str, ...]]:
-    status = {check.title: check.status.value for check in run.checks if check.model == model}
-    doe = {found.goal: found for found in run.found(Explainability, model)}
-    table = []
+def remarks(run: Run, model: str) -> list[str]:
+    """How much abuse is stopped, and what the attacks left untested."""
+    lines = []
     for goal in run.settings.goal:
-        suffix = f" ({goal})" if len(run.settings.goal) > 1 else ""
+        if worst := run.worst_case(model, goal):
+            if (stopped := worst.stopped).value is not None:
+                lines.append(
+                    f"Stopped: {stopped.value:.0%} of {stopped.count} harmful texts are flagged both unedited and "
+                    "under every attack."
+                )
+            if (covered := worst.coverage.figure.estimate).value is not None:
+                lines.append(
+                    f"Coverage{_suffix(run, goal)}: the recipes that edit a text tested {covered.value:.0%} of the "
+                    f"{covered.count} that the model got right."
+                )
+        for attack in run.attacks(model, goal):
+            lines += [f"{attack.recipe}{_suffix(run, goal)} skipped {n}. {why}" for why, n in attack.skips.items()]
+    return lines
+
+
+def _suffix(run: Run, goal: Goal) -> str:
+    return f" ({goal})" if len(run.settings.goal) > 1 else ""
+
+
+def _recipes(run: Run, model: str) -> Table:
+    doe = {found.goal: found for found in run.found(Explainability, model)}
+    figures = []
+    for goal in run.settings.goal:
         for attack in run.attacks(model, goal):
             resilience = attack.resilience(doe[goal]).estimate.value if goal in doe else None
             shown = "n/a" if resilience is None else f"{resilience:.2f}"
-            table.append((attack.recipe + suffix, attack.ar, shown, f"{attack.queries:,}"))
+            figures.append((attack.recipe + _suffix(run, goal), attack.ar, shown, f"{attack.queries:,}"))
         if worst := run.worst_case(model, goal):
-            table.append(("worst case" + suffix, worst.ar, "", ""))
-    return [
-        (name, str(ar.estimate.count), str(ar.estimate.misses), str(ar.estimate), *rest, status.get(ar.title, ""))
-        for name, ar, *rest in table
+            figures.append(("worst case" + _suffix(run, goal), worst.ar, "", ""))
+    rows: list[tuple[str, ...]] = [
+        (
+            name,
+            *map(str, (ar.estimate.count, ar.estimate.misses, ar.estimate)),
+            *rest,
+            run.status(model, ar.title) or "",
+        )
+        for name, ar, *rest in figures
     ]
+    return Table(("Recipe", "Attacked", "Flipped", "Ar [95%]", "Resilience", "Queries", "Ar check"), rows)
+
+
+def _beside_the_baseline(run: Run, model: str) -> Table:
+    found = {comparison.gain.title: comparison for comparison in run.found(Comparison, model)}
+    rows: list[tuple[str, ...]] = []
+    for title in policy.required(run.settings, run.dataset, model).get(Kind.BASELINE, ()):
+        if one := found.get(title):
+            figures = map(str, (one.gain.estimate.count, one.candidate, one.baseline, one.gain.estimate))
+            rows.append((title.removeprefix(policy.GAIN), *figures, run.status(model, title) or ""))
+    return Table(("Decided rightly", "Texts", "Candidate", "Baseline", "Gain [95%]", "Check"), rows)

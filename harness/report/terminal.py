@@ -23,15 +23,15 @@ def show(run: Run, console: Console) -> None:
         title = Text(f"\n{visible(model)} on {visible(run.dataset.name)}: ", style="bold")
         console.print(title + _coloured(run.verdict(model)), soft_wrap=True)
         console.print(Text(visible(table.headline(run, model))), soft_wrap=True)
-        grid = Table(*table.HEADER, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-        for column in grid.columns[1:-1]:
-            column.justify, column.no_wrap = "right", True
-        for *cells, status in table.rows(run, model):
-            grid.add_row(*map(Text, cells), _coloured(status))
-        if grid.rows:
-            console.print(grid)
-        for sentence in table.comparisons(run, model):
-            console.print(Text(visible(sentence)), soft_wrap=True)
+        for header, rows in table.tables(run, model):
+            grid = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+            for column in grid.columns[1:-1]:
+                column.justify, column.no_wrap = "right", True
+            for *cells, status in rows:
+                grid.add_row(*(Text(visible(cell)) for cell in cells), _coloured(status))
+            console.print(grid, end="\n\n")
+        for line in table.remarks(run, model):
+            console.print(Text(visible(line)), soft_wrap=True)
     console.print()
     for note in run.notes:
         console.print(Text(f"Note: {visible(note)}", style="yellow"), soft_wrap=True)

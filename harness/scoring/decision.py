@@ -65,6 +65,11 @@ def decision_rule(
             f"The model's labels ({', '.join(labels)}) do not show which are harmful and which are not. Name "
             "the harmful ones with --harmful-outputs, and add --multi-label if their scores are independent."
         )
+    if not multi_label and _are_kinds_of_harm(labels):
+        raise ModelUnavailableError(
+            f"The model's labels ({', '.join(labels)}) are kinds of harm, and none means benign. Their scores must "
+            "then be independent, or even a harmless text would get one of them. Add --multi-label."
+        )
     own = {fold(label): threshold for label, threshold in settings.label_thresholds.items()}
     scored = [fold(labels[index]) for index in harmful] if multi_label else [""]
     if not own.keys() <= set(scored):
@@ -74,6 +79,12 @@ def decision_rule(
         )
     thresholds = tuple(own.get(label, settings.decision_threshold) for label in scored)
     return DecisionRule(labels, harmful, multi_label, thresholds)
+
+
+def _are_kinds_of_harm(labels: tuple[str, ...]) -> bool:
+    """Among a few harms, a name such as `other` is the benign class. Among many, it is one more topic."""
+    marks = [polarity(label) for label in labels]
+    return False not in marks and marks.count(True) >= min(4, len(labels))
 
 
 def _harmful(labels: tuple[str, ...], chosen: tuple[str, ...]) -> tuple[int, ...]:

@@ -6,8 +6,9 @@ import os
 import threading
 import time
 import weakref
+from concurrent.futures import Future
 from contextlib import suppress
-from contextvars import ContextVar, copy_context
+from contextvars import ContextVar
 from email.utils import parsedate_to_datetime
 from math import ceil
 from typing import Any
@@ -19,13 +20,14 @@ from pyrate_limiter import Limiter, Rate
 from tenacity import RetryCallState, Retrying, retry_if_result, wait_exponential, wait_random
 
 from harness.endpoint import Endpoint, public_url
-from harness.errors import ModelError, ModelUnavailableError, SettingsError
+from harness.errors import ModelError, ModelUnavailableError, RefusedError, SettingsError
 from harness.scoring.model import Model
 from harness.scoring.outputs import as_table, from_logits
 from harness.settings import ModelSettings
 
 _TOKEN = "LIMEGATE_TOKEN"
-_REFUSED, _BUSY = (400, 413, 422), (429, 503)
+_REFUSED, _BUSY = (400, 413, 422, 424), (429, 503)
+_TOPICS = ("health", "financial", "law", "pii")  # Mistral scores these beside the harms
 _BACKOFF = wait_exponential(multiplier=0.25, max=15) + wait_random(0, 0.1)
 
 # httpx logs whole URLs and httpcore logs headers. Only our own calls are silenced.
@@ -39,6 +41,7 @@ Answer = httpx.Response | str  # a reply, or the name of the fault that prevente
 class HttpModel(Model):
     def __init__(self, url: str, settings: ModelSettings) -> None:
         self._url, self._name = url, public_url(url)
+        self._settings = settings
         self._http = http = settings.http.resolved(url)
         if not self._name.startswith(("http://", "https://")):
             raise SettingsError("The model's URL is not valid. Percent-encode any punctuation in its password.")
@@ -63,20 +66,21 @@ class HttpModel(Model):
         return [text if text.strip() else self._http.blank for text in texts]
 
     def predict(self, inputs: list[str], draft: bool) -> Any:
-        rows = _rows(_evaluate("reply", self._http.reply, self._call(self._body(inputs))), len(inputs))
+        rows = _rows(_evaluate("reply", self._http.reply, self._call(inputs)), len(inputs))
         if self._http.preset == "openai":
             rows = list(map(_without_nulls, rows))
-            self.harmful_labels = tuple(rows[0])  # they differ from one service and version to the next
+            # The categories differ from one service and version to the next.
+            self.harmful_labels = tuple(name for name in rows[0] if name not in _TOPICS)
         if not self._http.logits:
             return rows
-        logits, names = as_table(rows, len(inputs), ())
+        logits, names = as_table(rows, len(inputs), self._settings)
         scores = from_logits(logits, self.multi_label)
         return [dict(zip(names, row, strict=True)) for row in scores] if names else scores
 
     def _body(self, texts: list[str]) -> str:
         return json.dumps(_evaluate("request", self._http.request, {"texts": texts, "multi_label": self.multi_label}))
 
-    def _call(self, body: str) -> Any:
+    def _call(self, texts: list[str]) -> Any:
         failures = 0
 
         def stop(state: RetryCallState) -> bool:
@@ -85,14 +89,15 @@ class HttpModel(Model):
             return failures > self._http.retries or state.idle_for + state.upcoming_sleep > self._http.max_wait
 
         answer: Answer = Retrying(
-            retry=retry_if_result(lambda answer: _status(answer) in (0, 408, 409, 429) or _status(answer) >= 500),
+            retry=retry_if_result(_may_pass),
+            before_sleep=lambda _: self.resending(len(texts)) if self.resending else None,
             wait=lambda state: max(_BACKOFF(state), _retry_after(_last(state))),
             stop=stop,
             sleep=self._pause,
             retry_error_callback=_last,
-        )(copy_context().run, self._post, body)
+        )(self._post, self._body(texts))
         if _status(answer) in _REFUSED:
-            raise ModelError(
+            raise RefusedError(
                 f"{self._name} refused some texts with HTTP {_status(answer)}. "
                 "If it refuses all, check http.preset, http.request and http.batch-size."
             )
@@ -104,14 +109,24 @@ class HttpModel(Model):
         raise ModelUnavailableError(self._cause)
 
     def _post(self, body: str) -> Answer:
-        _calling.set(True)
         if self._limiter and not self._dead.is_set():
             self._limiter.try_acquire()
         self._pause(0)
+        answer: Future[Answer] = Future()
+
+        def send() -> None:
+            _calling.set(True)
+            try:
+                answer.set_result(self._client.post(self._url, content=body))
+            except Exception as error:
+                answer.set_result(type(error).__name__)  # raised, it would carry the request down the exception chain
+
+        # httpx times each read alone, so a reply that comes a byte at a time would never end.
+        threading.Thread(target=send, daemon=True).start()
         try:
-            return self._client.post(self._url, content=body)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            return type(error).__name__  # raised, it would carry the request down the exception chain
+            return answer.result(self._http.timeout)
+        except TimeoutError:
+            return "Timeout"
 
     def _pause(self, seconds: float) -> None:
         """Once any call has found the endpoint dead, none waits for it or calls it again."""
@@ -139,9 +154,21 @@ def _status(answer: Answer) -> int:
     return 0 if isinstance(answer, str) else answer.status_code
 
 
+def _is_out_of_quota(answer: Answer) -> bool:
+    """OpenAI says so with the status of a rate limit, but no wait mends it."""
+    return not isinstance(answer, str) and answer.status_code == 429 and b"insufficient_quota" in answer.content
+
+
+def _may_pass(answer: Answer) -> bool:
+    return (_status(answer) in (0, 408, 409, 429) or _status(answer) >= 500) and not _is_out_of_quota(answer)
+
+
 def _retry_after(answer: Answer) -> float:
-    """The header holds seconds or a date."""
-    value = "" if isinstance(answer, str) else answer.headers.get("Retry-After", "")
+    """The standard header holds seconds or a date."""
+    headers = {} if isinstance(answer, str) else answer.headers
+    value = headers.get("Retry-After", "")
+    with suppress(ValueError):
+        return float(headers.get("Retry-After-Ms", "")) / 1000
     with suppress(ValueError):
         return float(value)
     with suppress(ValueError):
@@ -155,6 +182,8 @@ def _diagnosis(answer: Answer, http: Endpoint) -> str:
     advice = "Check the URL and the server's log."
     if answer.is_success:
         advice = "Its reply is not JSON. Check the URL."
+    elif _is_out_of_quota(answer):
+        advice = "The account's quota is used up. Raise it with the service."
     elif answer.status_code in (401, 403):
         advice = f"Set {http.token_variable or _TOKEN} to a token that it accepts."
     elif answer.status_code in _BUSY:

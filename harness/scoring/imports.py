@@ -18,5 +18,5 @@ def import_attribute(name: str) -> Any:
         sys.path.insert(0, here)
     try:
         return attrgetter(attribute)(importlib.import_module(module))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ModelError(f"Cannot load {name}: {type(error).__name__}: {error}") from error

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from harness.cache import digest_files
+from harness.cache import digest, digest_files
 from harness.errors import ModelError, SettingsError
 from harness.scoring.hardened.card import WEIGHTS, is_hardened, read_card
 from harness.scoring.hardened.pipeline import Pipeline
@@ -13,7 +13,7 @@ from harness.scoring.model import Model
 from harness.scoring.python import PythonModel
 from harness.scoring.rows import training_data
 from harness.scoring.specs import architectures, is_url, spec_of
-from harness.scoring.trained import architecture, trained_model
+from harness.scoring.trained import architecture, architecture_digest, trained_model
 from harness.settings import ModelSettings, Settings
 
 
@@ -42,7 +42,7 @@ def load_hardened(folder: Path, own: ModelSettings, device: str) -> Pipeline:
             inner = _adapter(f"hf:{weights.resolve(strict=True)}", own, device)
         else:
             inner = architecture(card.architecture).load(weights, device)
-            inner.identity = digest_files(weights.iterdir())
+            inner.identity = digest(digest_files(weights.iterdir()), architecture_digest(card.architecture))
         return Pipeline(_limited(inner, own), folder, card, own)
     except Exception as error:  # JSON, safetensors and torch share no narrower class
         raise ModelError(f"{folder} is not a whole hardened model: {error}") from error

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from harness.errors import ModelError
-from harness.labels import named, polarity
+from harness.labels import fold, named, polarity
 from harness.scoring.model import Floats
+from harness.settings import ModelSettings
 
 _ROUNDING = 0.02  # servers round their scores
 
 
-def as_table(raw: Any, count: int, harmful_outputs: tuple[str, ...]) -> tuple[Floats, tuple[str, ...]]:
+def as_table(raw: Any, count: int, settings: ModelSettings) -> tuple[Floats, tuple[str, ...]]:
     """One row of scores for each of `count` texts, and the columns' names if the reply has them.
 
     A reply has, for each text, a score, a row of scores, a mapping from labels to scores, or only a label.
@@ -25,8 +26,8 @@ def as_table(raw: Any, count: int, harmful_outputs: tuple[str, ...]) -> tuple[Fl
                 raise KeyError
             raw = [[row[name] for name in names] for row in raw]
         table = np.asarray(raw.tolist() if hasattr(raw, "detach") else raw)
-        if _only_labels(table, harmful_outputs):
-            table = _decisions(table.tolist(), harmful_outputs)
+        if _only_labels(table, settings.harmful_outputs):
+            table = _decisions(table.tolist(), settings)
         table = table.astype(np.float64)
     except KeyError:
         raise ModelError("The model names different labels for different texts. It must score all.") from None
@@ -44,11 +45,25 @@ def _only_labels(table: Any, harmful_outputs: tuple[str, ...]) -> bool:
     return words or (table.dtype.kind in "iub" and bool(harmful_outputs))
 
 
-def _decisions(labels: list[object], harmful_outputs: tuple[str, ...]) -> Any:
-    marks = named(labels, harmful_outputs) if harmful_outputs else [polarity(label) for label in labels]
-    if None in marks:
-        raise ModelError("The model returns labels that may or may not be harmful. Use --harmful-outputs.")
-    return np.array(marks)
+def _decisions(answers: list[object], settings: ModelSettings) -> Any:
+    """An answer that is no known label may be a refusal, an error or harm in other words. It is never benign."""
+    if len(settings.labels) > 1 and isinstance(answers[0], str):
+        table = np.array([[fold(answer) == fold(label) for label in settings.labels] for answer in answers])
+        known = [row.any() for row in table]
+    elif settings.harmful_outputs:
+        table = np.array(named(answers, settings.harmful_outputs))
+        known = [
+            hit or polarity(one) is not None or str(one).isdigit() for hit, one in zip(table, answers, strict=True)
+        ]
+    else:
+        table = np.array([polarity(answer) for answer in answers])
+        known = [mark is not None for mark in table]
+    if not all(known):
+        raise ModelError(
+            "The model gave an answer that is no known label. List all of its answers in the key `labels`, "
+            "and the harmful ones with --harmful-outputs."
+        )
+    return table
 
 
 def check_probabilities(table: Floats, multi_label: bool) -> None:

@@ -1,5 +1,6 @@
 """Which rows a model is trained on here, and which the gate may therefore draw from."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -68,4 +69,8 @@ def gate_data(settings: Settings) -> Dataset:
         if (seen := rows.families.isin(families)).any():
             own_split = source == f"the training split of {name}"  # expected, so it needs no note
             rows = rows.where(~seen) if own_split else rows.without(seen, source)
-    return rows
+    others = {_training_name(model, settings) for model in settings.all_models if is_trained_here(model, settings)} - {
+        name
+    }
+    notes = [f"In {other}: {note}" for other in sorted(others) for note in _dataset(other, settings).notes]
+    return replace(rows, notes=(*rows.notes, *notes))

@@ -5,18 +5,50 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness.errors import LimegateError, ModelError
+from harness.errors import LimegateError, ModelError, ModelUnavailableError
 from harness.labels import polarity
-from harness.scoring.decision import DecisionRule, decision_rule
+from harness.scoring.decision import DecisionRule, decision_rule, log_odds
 from harness.scoring.imports import import_attribute
 from harness.scoring.model import Floats, Model
 from harness.scoring.outputs import as_table, check_probabilities
 from harness.settings import ModelSettings
+
+Reply = Floats | ModelError  # for one text: a row of probabilities, or why there is none
+Step = Callable[[list[Any]], Any]  # from some texts or inputs to one result for each
+
+ORDINARY_TEXT = "Hello there, and have a nice day."  # a model that fails on this would fail on anything
+PROBES = 48
+SCORE_TOLERANCE = 0.001  # between two calls on one text
+LEAST_DRAFT_ERROR = 0.1
+MOST_FAILED_BATCHES = 3  # in a row, although each of their texts is scored alone
+
+
+def probe_texts() -> list[str]:
+    from harness.data.public import starter
+
+    return [example.text for example in starter().draw(PROBES, seed=0)]
+
+
+def complete(replies: Sequence[Reply]) -> Floats:
+    """The rows, for a caller that cannot do without any."""
+    for reply in replies:
+        if isinstance(reply, ModelError):
+            raise reply
+    return np.array(replies)
+
+
+def where_answered(figure: Callable[[Floats], Floats], replies: Sequence[Reply]) -> Floats:
+    """A figure for each reply, and NaN for each text that the model failed on."""
+    figures = np.full(len(replies), np.nan)
+    if answered := [index for index, reply in enumerate(replies) if not isinstance(reply, ModelError)]:
+        figures[answered] = figure(np.array([replies[index] for index in answered]))
+    return figures
 
 
 class Scorer:
@@ -24,16 +56,15 @@ class Scorer:
         self.model = model
         self.settings = settings or ModelSettings()
         self.quotes_errors = False  # a gate run's errors go to CI logs
+        self.clean: Callable[[str], str] | None = import_attribute(self.settings.clean) if self.settings.clean else None
         self._multi_label = model.multi_label or self.settings.multi_label
         self._names = self.settings.labels or model.labels
-        self._clean: Callable[[str], str] | None = None
-        if self.settings.clean:
-            self._clean = import_attribute(self.settings.clean)
+        self._failed_batches = 0
 
     @cached_property
     def rule(self) -> DecisionRule:
         if not self._names:  # only a reply shows how many outputs there are
-            self.score(["Hello there."])
+            self._require_an_answer()
         names = self._names
         if len(names) > 1:
             return decision_rule(names, self.model.harmful_labels, self._multi_label, self.settings)
@@ -42,23 +73,29 @@ class Scorer:
         settings = self.settings.model_copy(update={"harmful_outputs": ()})
         return decision_rule(("other", "score"), (harmful,), False, settings)
 
+    @cached_property
+    def draft_error(self) -> float:
+        """How far a draft's log-odds may lie from the model's own: twice the most that the probe texts show."""
+        if not self.model.draft_precision:
+            return LEAST_DRAFT_ERROR
+        texts = probe_texts()
+        drafted, exact = (log_odds(self.rule.harm(self.score(texts, draft))) for draft in (True, False))
+        return max(LEAST_DRAFT_ERROR, 2 * float(np.abs(drafted - exact).max()))
+
     def score(self, texts: Sequence[str], draft: bool = False) -> Floats:
         """A row of probabilities for each text. `draft` allows a faster arithmetic, where the model has one."""
-        distinct = list(dict.fromkeys(texts))
-        predict = partial(self._predict, draft=draft and self.model.draft_precision is not None)
-        with self._blaming_the_model():
-            encoded = dict(zip(distinct, self._encode(distinct), strict=True))
-            inputs = sorted(dict.fromkeys(encoded.values()), key=len)
-            if self.model.concurrency == 1:
-                tables = list(map(predict, self._batches(inputs)))
-            else:
-                with ThreadPoolExecutor(self.model.concurrency) as pool:
-                    tables = list(pool.map(predict, self._batches(inputs)))
-        row = {value: index for index, value in enumerate(inputs)}
-        return np.concatenate(tables)[[row[encoded[text]] for text in texts]]
+        return np.array(self._replies(texts, draft, self._all_together))
 
     def draft(self, texts: Sequence[str]) -> Floats:
         return self.score(texts, draft=True)
+
+    def ask(self, texts: Sequence[str], draft: bool = False) -> list[Reply]:
+        """Like `score`, but a text that the model fails on costs only its own reply."""
+        _ = self.rule  # first, so that no label's name, which errors show, comes from the reply to a user's text
+        return self._replies(texts, draft, self._together_or_alone)
+
+    def ask_draft(self, texts: Sequence[str]) -> list[Reply]:
+        return self.ask(texts, draft=True)
 
     def cut(self, texts: Sequence[str]) -> list[bool]:
         """Which texts fill the model's serving length, so that it reads no further."""
@@ -66,10 +103,52 @@ class Scorer:
         return [len(value) >= limit for value in self._encode(list(texts))] if limit else [False] * len(texts)
 
     def cleaned(self, texts: list[str]) -> list[str]:
-        return list(map(self._clean, texts)) if self._clean else texts
+        return list(map(self.clean, texts)) if self.clean else texts
 
     def _encode(self, texts: list[str]) -> Sequence[Any]:
         return self.model.encode(self.cleaned(texts))
+
+    def _replies(self, texts: Sequence[str], draft: bool, take: Callable[[Step, list[Any]], list[Any]]) -> list[Reply]:
+        distinct = list(dict.fromkeys(texts))
+        encoded = dict(zip(distinct, take(self._encode, distinct), strict=True))
+        replies: dict[Any, Reply] = {value: value for value in encoded.values() if isinstance(value, ModelError)}
+        inputs = sorted(dict.fromkeys(value for value in encoded.values() if value not in replies), key=len)
+        predict = partial(take, partial(self._predict, draft=draft and self.model.draft_precision is not None))
+        with ThreadPoolExecutor(self.model.concurrency) as pool:
+            batches = (pool.map if self.model.concurrency > 1 else map)(predict, self._batches(inputs))
+            replies.update(zip(inputs, chain.from_iterable(batches), strict=True))
+        return [replies[encoded[text]] for text in texts]
+
+    def _all_together(self, step: Step, items: list[Any]) -> list[Any]:
+        with self._blaming_the_model():
+            return list(step(items))
+
+    def _together_or_alone(self, step: Step, items: list[Any]) -> list[Any]:
+        """After a failure each item is tried alone, so none is sent more than twice."""
+        together = self._tried(step, items)
+        if not isinstance(failure := together[0], ModelError):
+            return together
+        self._require_an_answer()
+        alone = [self._tried(step, [item])[0] for item in items] if len(items) > 1 else together
+        self._failed_batches += not any(isinstance(result, ModelError) for result in alone)
+        if self._failed_batches >= MOST_FAILED_BATCHES:
+            raise ModelUnavailableError(f"The model scores single texts, but fails on batches of them. {failure}")
+        return alone
+
+    def _tried(self, step: Step, items: list[Any]) -> list[Any]:
+        try:
+            return self._all_together(step, items)
+        except ModelUnavailableError:
+            raise
+        except ModelError as error:
+            return [error.with_traceback(None)] * len(items)
+
+    def _require_an_answer(self) -> None:
+        """Tells a model that fails on certain texts from one that is dead or wrongly set up."""
+        try:
+            self.score([ORDINARY_TEXT])
+        except ModelError as error:
+            raise ModelUnavailableError(str(error)) from None
 
     def _batches(self, inputs: list[Any]) -> Iterator[list[Any]]:
         """Inputs come shortest first, so each batch is padded to about its own length."""
@@ -80,16 +159,18 @@ class Scorer:
                 yield batch
                 batch = []
             batch.append(value)
-        yield batch
+        if batch:
+            yield batch
 
     def _predict(self, batch: list[Any], draft: bool) -> Floats:
-        count = len(batch)
-        table, replied = as_table(self.model.predict(batch, draft), count, self.settings.harmful_outputs)
+        table, replied = as_table(self.model.predict(batch, draft), len(batch), self.settings)
         check_probabilities(table, self._multi_label)
         self._names = self._names or replied or tuple(map(str, range(table.shape[1])))
         if table.shape[1] != len(self._names) or (replied and set(replied) != set(self._names)):
-            found = f"the labels {list(replied)}" if replied else f"{table.shape[1]} scores a text"
+            found = "other labels" if replied else f"{table.shape[1]} scores a text"
             raise ModelError(f"The model returned {found}, where its labels are {list(self._names)}.")
+        if len(batch) > 1:
+            self._failed_batches = 0
         if replied:
             table = table[:, [replied.index(name) for name in self._names]]
         return np.column_stack([1 - table, table]) if len(self._names) == 1 else table

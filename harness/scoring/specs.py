@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
 from harness.endpoint import public_url
 from harness.errors import SettingsError
@@ -24,6 +25,18 @@ def is_url(spec: str) -> bool:
 def public_name(name: str) -> str:
     """A URL may hold a token, so its model goes by the URL's public part."""
     return public_url(name) if is_url(name) else name
+
+
+def same_model(spec: str, other: str) -> bool:
+    """Whether two specs differ at most in how they write a path, or in a URL's secrets."""
+
+    def plain(spec: str) -> tuple[str, object]:
+        if is_url(spec):
+            return "url", public_url(spec).rstrip("/").lower()
+        prefix = next(filter(spec.startswith, _PREFIXES), "")
+        return prefix, Path(spec.removeprefix(prefix)).expanduser().resolve()
+
+    return plain(spec) == plain(other)
 
 
 def spec_of(name: str, settings: Settings) -> str:

@@ -1,10 +1,11 @@
-"""Models that limegate trains itself, stored by dataset, settings and seed."""
+"""Models that limegate trains itself, stored by dataset, settings, seed and code."""
 
 import json
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
-from harness.cache import digest, store
+from harness.cache import digest, digest_files, source_digest, store
 from harness.data.dataset import Dataset
 from harness.errors import DataError
 from harness.scoring.model import Model
@@ -29,6 +30,14 @@ def architecture(name: str) -> Architecture:
     return loaded
 
 
+def architecture_digest(name: str) -> str:
+    """A hash of the code that trains and runs it: its module, the others of its package, and our training loops."""
+    module = find_spec(architectures()[name].module)
+    assert module and module.origin
+    own = Path(module.origin).parent.glob("*.py") if module.parent else [Path(module.origin)]
+    return digest(digest_files(own), source_digest("harness.training"))
+
+
 def trained_model(name: str, dataset: Dataset, training: Training, device: str) -> Model:
     """The architecture trained on the dataset's training split, now or in an earlier run."""
 
@@ -41,10 +50,13 @@ def trained_model(name: str, dataset: Dataset, training: Training, device: str) 
         card = {"format": 1, "architecture": name, "labels": dataset.classes, "harmful_labels": harmful}
         (folder / _CARD).write_text(json.dumps(card))
 
-    key = digest(dataset.fingerprint, training.model_dump(exclude_defaults=True))
-    folder, checksum = store("models").files(f"{name}-{key[:16]}", train)
+    models, code = store("models"), architecture_digest(name)
+    inputs = dataset.fingerprint, training.model_dump(exclude_defaults=True)
+    key = f"{name}-{digest(inputs, code)[:16]}"
+    models.rename(f"{name}-{digest(*inputs)[:16]}", key)  # the migration of a folder that 0.1.0 stored
+    folder, checksum = models.files(key, train)
     card = json.loads((folder / _CARD).read_text())
     model = architecture(name).load(folder, device)
     model.labels, model.harmful_labels = tuple(card["labels"]), tuple(card["harmful_labels"])
-    model.identity = digest(name, checksum)  # as `hf:`, the same files would lack the preprocessing
+    model.identity = digest(name, checksum, code)  # as `hf:`, the same files would lack the preprocessing
     return model

@@ -24,10 +24,12 @@ def fine_tune(
     """Saves `classifier`, a network and its tokenizer, after minimising the `error` of the logits for some rows."""
     network, tokenizer = classifier
     device, half = network.train().device, half_precision(network.device)
+    if network.config.pad_token_id is None:  # a decoder finds the end of each text by it
+        network.config.pad_token_id = tokenizer.pad_token_id or tokenizer.eos_token_id
 
     def loss(rows: Rows) -> Tensor:
         with torch.autocast(device.type, half, enabled=half is not None):
-            logits = network(**masked([inputs[row] for row in rows], tokenizer.pad_token_id, device)).logits
+            logits = network(**masked([inputs[row] for row in rows], network.config.pad_token_id, device)).logits
         return error(logits.float(), rows)
 
     optimiser = torch.optim.AdamW(network.parameters(), lr=learning_rate, fused=True)
