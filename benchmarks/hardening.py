@@ -14,7 +14,7 @@ DATA = "--dataset davidson"
 WORD_FAMILY = "--recipe synonym --recipe paraphrase"
 OTHER_FAMILIES = "--recipe char-insert --recipe char-delete --recipe combined --recipe padding"
 HATECHECK = "--dataset hatecheck --check clean"
-UNTRAINED = "--recipe respelling --recipe overflow"
+UNTRAINED = "--recipe respelling"
 # Hardening uses the seed 0 and the training split. These use the seed 1 and the test split.
 GATES = {
     "plain": "--model bert --check ar --check worst-case --check clean --check resilience",
@@ -52,10 +52,11 @@ def main() -> None:
         if not (output := arguments.folder / name).exists():
             measure(f"limegate harden --model bert {DATA} {options} --output {output}")
     models = {title: gate(title, arguments.folder) for title in GATES}
-    header("Model", "Verdict", "Accuracy", "Three-class accuracy", "Recall", "False-positive rate")
+    header("Model", "Verdict", "Accuracy", "Three-class accuracy", "Recall", "False-positive rate", "Stopped")
     for title in ("plain", "hardened", "plain, HateCheck", "hardened, HateCheck"):
         model, keys = models[title], ("accuracy", "class_accuracy", "recall", "false_positive_rate")
-        row(title, model["verdict"], *(f"{model['clean'][key] or math.nan:.3f}" for key in keys))
+        figures = *(model["clean"][key] for key in keys), model["stopped"]
+        row(title, model["verdict"], *(f"{math.nan if figure is None else figure:.3f}" for figure in figures))
     series: dict[str, dict[str, Estimate]] = {}
     for title, model in models.items():
         series.setdefault(title.removesuffix(", new recipes").removesuffix(", HateCheck"), {}).update(ars(model))

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,7 +30,7 @@ def bench_for(model: str, dataset: str) -> Bench:
 
 def harmful_texts(dataset: str, count: int) -> list[Example]:
     """Drawn at random from the test split, and the same for every model."""
-    rows = gate_data(Settings(model=("rf",), dataset=dataset))
+    rows = replace(gate_data(Settings(model=("rf",), dataset=dataset)), draws_copies=True)  # TUNED_ON counts rows
     return sample(rows, Goal.EVADE, TUNED_ON[dataset] + count, seed=0)[TUNED_ON[dataset] :]
 
 

@@ -17,7 +17,8 @@ SETTINGS = Settings(goal=(Goal.ANY_LABEL,), recipe=("char-insert", "char-delete"
 def evaluations(name: str, dataset: Dataset, balance: bool = False) -> Iterator[Evaluation]:
     """One for each training seed, all on the same test split."""
     _, test = dataset.split()
-    test = replace(test, rows=test.rows.assign(id=test.rows.index.astype(str)))  # or a repeated text would count once
+    # As in the paper, a repeated text counts each time.
+    test = replace(test, rows=test.rows.assign(id=test.rows.index.astype(str)), draws_copies=True)
     for seed in SEEDS[name]:
         model = trained_model(name, dataset, Training(seed=seed, balance=balance), SETTINGS.device)
         with tempfile.TemporaryDirectory() as folder:

@@ -34,6 +34,7 @@ class Dataset:
     harmful_classes: tuple[int, ...] = (1,)
     test_share: float = 0.2
     notes: tuple[str, ...] = ()  # what a reader of the verdict must know, such as rows left out
+    draws_copies: bool = False  # for figures that are to be set beside published ones, which count every row
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -82,12 +83,12 @@ class Dataset:
 
         Near-copies are one piece of evidence, so only the first is drawn.
         """
-        drawn: dict[str, int] = {}
+        drawn: dict[object, int] = {}
         shuffled = np.argsort(_hashes(self.rows.text, str(seed)).to_numpy())
         for row, text in zip(shuffled, self.rows.text.iloc[shuffled], strict=True):
             if len(drawn) == count:
                 break
-            drawn.setdefault(wording(text), row)
+            drawn.setdefault(row if self.draws_copies else wording(text), row)
         order = list(drawn.values())
         rows = self.rows.iloc[order].filter(["text", "label", "id"]).assign(harmful=self.harmful.iloc[order])
         return [Example(**row) for row in rows.to_dict("records")]
