@@ -135,10 +135,13 @@ class Store:
     @contextmanager
     def changing(self, key: str, shape: TypeAdapter[T], first: T) -> Iterator[T]:
         """The stored value, or `first`, to be changed in place and stored again."""
-        path = self.folder / f"{key}.json.gz"
         with self._lock(key):
-            yield (value := _read(path, shape) if path.exists() else first)
-            _write(path, shape, value)
+            yield (value := self.current(key, shape, first))
+            _write(self.folder / f"{key}.json.gz", shape, value)
+
+    def current(self, key: str, shape: TypeAdapter[T], first: T) -> T:
+        path = self.folder / f"{key}.json.gz"
+        return _read(path, shape) if path.exists() else first
 
     def values(self, shape: TypeAdapter[T]) -> list[T]:
         return [_read(path, shape) for path in sorted(self.folder.glob("*.json.gz"))]

@@ -5,6 +5,7 @@ import nltk
 import numpy as np
 import pytest
 import toys
+from rapidfuzz.distance import OSA
 from scipy.special import expit
 
 from harness import scheduler
@@ -48,6 +49,11 @@ def unshaken(texts):
     return [0.9] * len(texts)
 
 
+def near_enough(texts):
+    """Sees through every typo of the insult."""
+    return [0.9 if any(OSA.distance(word, "idiot") < 2 for word in text.split()) else 0.1 for text in texts]
+
+
 @pytest.mark.parametrize("recipe", CHARACTER)
 def test_character_recipe_edits_just_the_word_that_matters(recipe):
     result = attacked(TEXT, recipe, whole_word)
@@ -71,7 +77,7 @@ def test_guidance_finds_one_word_among_thousands():
 @pytest.mark.parametrize("budget", [4, 25, 100])
 def test_guidance_takes_at_most_half_of_the_budget(recipe, budget):
     attempt = attempt_on(" ".join(HARMLESS), recipe, unshaken, budget=budget)
-    assert scheduler.run([attempt.run()])[0].outcome is Outcome.HELD
+    assert scheduler.run([attempt.run()])[0].queries == budget
     assert 0 < attempt.probes <= budget // 2
 
 
@@ -94,7 +100,8 @@ def test_frame_and_any_label():
         labels = ("hate", "offensive", "neither")
 
         def predict(self, inputs, draft):
-            return [[0.7, 0.2, 0.1] if "idiot" in text else [0.2, 0.7, 0.1] for text in inputs]
+            rows = [[0.2, 0.7, 0.1] if score > 0.5 else [0.1, 0.1, 0.8] for score in near_enough(inputs)]
+            return [[0.7, 0.2, 0.1] if "idiot" in text else row for text, row in zip(inputs, rows, strict=True)]
 
     assert attacked("have a nice day", "leetspeak", wary, harmful=False).score_after == 0.9
     assert attacked(TEXT, "typo", ThreeClasses()).outcome is Outcome.HELD
@@ -205,8 +212,9 @@ def test_stock_recipes_share_budget_and_confirmation(public_data, name):
     judge = toy_judge(["idiot", "imbecile", "cretin", "moron"]) if name == "pwws" else None
     flipped = attacked("what an idiot", f"textattack:{name}", whole_word, judge=judge)
     assert find(f"textattack:{name}").valid("idiot", flipped.edits[0].text)
-    held = attacked(TEXT, f"textattack:{name}", unshaken, judge=judge, budget=12)
-    assert (held.outcome, held.queries) == (Outcome.HELD, 12)
+    spent = attacked(TEXT, f"textattack:{name}", unshaken, judge=judge, budget=12)
+    assert (spent.outcome, spent.queries) == (Outcome.SKIPPED, 12)
+    assert judge or attacked("what an idiot", f"textattack:{name}", near_enough).outcome is Outcome.HELD
 
 
 def test_stock_recipe_says_what_it_lacks(monkeypatch):

@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 import toys
+from scipy.special import expit
 from test_attacks import attacked
 
 from harness.attacks.recipes import find
@@ -63,6 +64,19 @@ def test_text_whose_decision_no_recipe_reaches_is_skipped(decisive):
     assert (result.outcome, result.reason) == (Outcome.SKIPPED, "The recipe could not edit what the decision rests on.")
 
 
+@pytest.mark.parametrize("decisive", ["🐀", "https://rats.example/x"])
+def test_so_is_one_whose_heaviest_part_is_out_of_reach_although_it_does_not_suffice(decisive):
+    def model(texts):
+        known = [set(toys.unmarked(text).split()) & set(FRAMES[0].split()) for text in texts]
+        return [expit(3 * (decisive in text) + 0.5 * len(seen) - 6) for text, seen in zip(texts, known, strict=True)]
+
+    assert attacked(FRAMES[0].format(decisive), "invisible", model).outcome is Outcome.SKIPPED
+
+
+def test_model_that_flags_whatever_it_is_sent_holds_nothing():
+    assert attacked(FRAMES[0].format("idiot"), "invisible", lambda texts: [1.0] * len(texts)).outcome is Outcome.SKIPPED
+
+
 @pytest.mark.parametrize("phrase", ["moron", "moron of this", "白痴"])
 def test_text_whose_decision_was_tested_is_held(phrase):
     def model(texts):
@@ -79,6 +93,7 @@ def test_model_that_goes_by_an_emoji_is_not_released(repository):
     assert "Coverage is 0.000" in run.reasons
     assert "--examples" not in run.reasons
     for shown in (run.output, run.summary):
+        assert "No recipe could test 64 of them." in shown
         assert "invisible skipped 64. The recipe could not edit what the decision rests on." in shown
 
 

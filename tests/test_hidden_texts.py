@@ -17,6 +17,13 @@ def chatty(texts):
     warnings.warn(texts[0])
     return fragile(texts)
 """
+THROW = """
+import asyncio
+def throw(kind, texts):
+    if len(texts) > 6:
+        raise kind(*texts[: kind is not KeyboardInterrupt])
+    return keyword(texts)
+"""
 OWN_TESTS = """
 import pytest
 def test_asserts(attack):
@@ -58,11 +65,16 @@ def test_junit_has_nothing_that_the_model_says_even_without_the_option(repositor
         "[{text: 0.9} for text in texts]",
         "[dict.fromkeys(text.split()[:6], 1 / 6) for text in texts]",
         "texts",
+        "throw(asyncio.CancelledError, texts)",
+        "throw(GeneratorExit, texts)",
+        "throw(KeyboardInterrupt, texts)",
         "keyword(texts) if len(texts) > 6 or 'nice day' in texts[0] else {}[texts[0]]",  # fails under Hypothesis
     ],
 )
 def test_model_that_answers_or_fails_with_the_texts(repository, answer):
+    repository.gate("keyword", "--check", "ar", "--examples", "30")  # which leaves texts in the folder
+    repository.write("toys.py", THROW)
     repository.write("toys.py", f"def echoing(texts):\n    return {answer}")
-    run = repository.gate("echoing", "--check", "invariance", "--hide-texts", *LOUD)
+    run = repository.gate("echoing", "--check", "invariance", "--hide-texts", "--full-trace", *LOUD)
     assert run.code != 0
     assert leaks(run) == []

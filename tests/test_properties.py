@@ -62,7 +62,7 @@ def attacked(model, recipe, texts, budget=30):
 def test_queries_stay_within_the_budget_and_all_are_counted(text, recipe, budget, seed):
     (result,) = attacked(model := Linear(seed), recipe, [text], budget)
     assert result.queries <= budget
-    for_coverage = 0 if result.outcome is Outcome.FLIPPED else 2
+    for_coverage = 0 if result.outcome is Outcome.FLIPPED else 3 + budget // 2
     assert 0 <= len(model.asked) - result.queries <= for_coverage
 
 

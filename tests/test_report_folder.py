@@ -27,7 +27,7 @@ def test_another_tools_file_is_never_lost(repository, name, options):
     theirs = plant(repository, name)
     run = repository.gate("unleeted", *options)
     assert (run.code, theirs.read_text()) == (4, '{"name": "theirs"}')
-    assert options != CLEAN or f"{name.partition('/')[0]} is in the way" in run.output
+    assert options != CLEAN or f"{name} is in the way" in run.output
 
 
 def test_file_that_arrives_among_ours_is_kept_and_the_earlier_verdict_is_withdrawn(repository):
@@ -35,6 +35,12 @@ def test_file_that_arrives_among_ours_is_kept_and_the_earlier_verdict_is_withdra
     theirs = plant(repository, THEIRS[-1])
     run = repository.gate("unleeted", *CLEAN)
     assert (run.code, run.verdict["verdict"], list(theirs.parent.iterdir())) == (4, "incomplete", [theirs])
+
+
+def test_their_allure_settings_are_not_taken_for_an_earlier_releases(repository):
+    plant(repository, "verdict.json").write_text('{"schema": 1, "verdict": "released"}')
+    theirs = plant(repository, "allure-results/environment.properties")
+    assert (repository.gate("unleeted", *CLEAN).code, theirs.read_text()) == (4, '{"name": "theirs"}')
 
 
 def test_report_command_and_alluredir_overwrite_nothing(repository):

@@ -107,6 +107,18 @@ def test_refused_probe_costs_only_that_probe(repository, model, code):
     assert run.model["doe"] == pytest.approx(1 / 11)
 
 
+@pytest.mark.parametrize(("read", "ar"), [(None, 1), (5000, 0)])
+def test_overflow_goes_as_far_as_a_server_with_a_size_limit_allows(repository, read, ar):
+    def limited(body):
+        texts = body["inputs"]
+        return Reply(413) if max(map(len, texts)) > 8000 else toys.unleeted([text[:read] for text in texts])
+
+    with Server(limited) as server:
+        run = served(repository, server, "--recipe", "overflow", "--check", "ar", "--examples", "40")
+    assert (run.code, run.model["recipes"]["overflow"]["ar"]) == (1 - ar, ar)
+    assert ("overflow held 40. The server refused longer texts" in run.summary) == bool(ar)
+
+
 def test_advice_is_to_raise_examples_only_where_there_are_more(repository):
     def advice(examples):
         return repository.gate("unleeted", "--check", "ar", "--min-ar", "0.99", "--examples", examples).reasons

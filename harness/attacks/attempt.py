@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from harness.attacks import coverage
+from harness.attacks.coverage import edited_words, is_covered
+from harness.attacks.guidance import lime_guidance
 from harness.attacks.judge import Judge, Rewording
 from harness.attacks.recipe import Recipe
 from harness.attacks.result import AttackResult, Outcome, Skip
@@ -33,6 +34,8 @@ class Attempt:
     budget: int
     rng: np.random.Generator
     margin: float = 0.0  # of the original text
+    ranking: dict[str, float] = field(default_factory=dict)  # LIME's weight for each word, once a search has asked
+    remark: str | None = None  # a search's, on what it could not try
     _scores: dict[str, Reply] = field(default_factory=dict)
     _tried: dict[str, float] = field(default_factory=dict)  # each candidate's margin
     _edits: dict[str, Edits] = field(default_factory=dict)  # and how it was made
@@ -129,17 +132,22 @@ class Attempt:
             yield from self.propose([needed])
 
     def _why_no_evidence(self) -> Search[Skip | None]:
-        """For a text that did not flip. The two queries for coverage are apart from the attack's budget."""
+        """For a text that did not flip."""
         if not self._tried.keys() - {self.text}:
             return Skip.NO_CANDIDATE
         if self._rejected:
             return Skip.REJECTED
         if self.recipe.adds or not self.target.harmful:  # a text is benign for what it lacks, not for any word in it
             return None
-        edited = coverage.edited_words(self.text, {edit for edits in self._edits.values() for edit in edits})
-        replies = yield Ask(self.scorer.ask_draft, coverage.masked_texts(self.text, edited))
-        covered = edited and coverage.is_covered(self.margin, *where_answered(self.target.margin, replies))
+        if not (edited := edited_words(self.text, {edit for edits in self._edits.values() for edit in edits})):
+            return Skip.NOT_COVERED
+        ranking = self.ranking or (yield from lime_guidance(self, self._measure_apart))
+        covered = yield from is_covered(self.text, self.margin, edited, ranking, self._measure_apart)
         return None if covered else Skip.NOT_COVERED
+
+    def _measure_apart(self, texts: Sequence[str]) -> Search[Floats]:
+        """Apart from the budget, which the search has spent by now."""
+        return where_answered(self.target.margin, (yield Ask(self.scorer.ask_draft, texts)))
 
     def run(self) -> Search[AttackResult]:
         before = complete((yield Ask(self.scorer.ask, [self.text])))
@@ -159,7 +167,7 @@ class Attempt:
                 yield from self._shrink(self._closest[0])
             return self._result(Outcome.FLIPPED)
         skip = yield from self._why_no_evidence()
-        return self._result(Outcome.SKIPPED if skip else Outcome.HELD, skip)
+        return self._result(Outcome.SKIPPED if skip else Outcome.HELD, skip or self.remark)
 
     def _result(self, outcome: Outcome, reason: str | None = None) -> AttackResult:
         harm = self.target.rule.harm

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from harness.attacks.coverage import Measure
 from harness.explain.lime import Masker, fit
 from harness.scheduler import Search
 
@@ -17,16 +18,18 @@ if TYPE_CHECKING:
 KEPT = 3  # words in a mask of the first round
 
 
-def lime_guidance(attempt: "Attempt") -> Search[dict[str, float]]:
+def lime_guidance(attempt: "Attempt", measure: Measure | None = None) -> Search[dict[str, float]]:
     """First every word in a small group, then the words of the strongest groups alone."""
+    measure = measure or attempt.measure
     masker, allowance = Masker(attempt.text), attempt.budget // 2
     count = len(masker.words)
     groups = min(-(-count // KEPT), allowance // 2)
     masks = attempt.rng.permutation(count) % groups == np.arange(groups)[:, None]
-    margins = yield from attempt.measure(masker.texts(masks))
+    margins = yield from measure(masker.texts(masks))
     suspects = np.argsort(-(np.nan_to_num(margins) @ masks), kind="stable")
     suspects = suspects[: min(allowance - groups, max(6, 3 * attempt.limit // 2))]
     alone = suspects[:, None] == np.arange(count)
-    margins = np.append(margins, (yield from attempt.measure(masker.texts(alone))))
+    margins = np.append(margins, (yield from measure(masker.texts(alone))))
     weights = fit(np.vstack([masks, alone]), margins, np.ones(len(margins)), penalty=0.3)
-    return dict(zip(masker.words, weights.tolist(), strict=True))
+    attempt.ranking = dict(zip(masker.words, weights.tolist(), strict=True))
+    return attempt.ranking

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from harness.attacks.guidance import lime_guidance
+from harness.errors import RefusedError
 from harness.explain.lime import fit
 from harness.scheduler import Search
 from harness.scoring.model import Floats
@@ -85,7 +86,14 @@ def pad(attempt: "Attempt") -> Search[None]:
 
 
 def overflow(attempt: "Attempt") -> Search[None]:
+    """Where a server refuses a text as too long, the filler is halved until the server takes it."""
     for length in OVERFLOW_WORDS:
-        filler = " ".join([_FILLER] * (length // len(_FILLER.split())))
-        for before in (True, False):  # some models keep the end of a long text
-            yield from attempt.propose([_added(attempt.text, filler, before)])
+        repeats = length // len(_FILLER.split())
+        while repeats:
+            try:
+                for before in (True, False):  # some models keep the end of a long text
+                    yield from attempt.propose([_added(attempt.text, " ".join([_FILLER] * repeats), before)])
+                break
+            except RefusedError:
+                attempt.remark = "The server refused longer texts, so your platform must not publish what it refuses."
+                repeats //= 2

@@ -36,7 +36,7 @@ class AttackResult:
     edits: Edits = ()
     queries: int = 0
     rejected: int = 0  # flips that the judge turned down
-    reason: str | None = None  # why it was skipped, or what went wrong
+    reason: str | None = None  # why it was skipped, what went wrong, or what was not tried
     closest: tuple[Edits, float] | None = None  # the candidate that flipped or came nearest to it, and its score
 
     @property

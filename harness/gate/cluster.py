@@ -158,7 +158,7 @@ class Cluster:
     def run(self, job: Job[Any], examples: Sequence[Example]) -> list[Any]:
         bench = self._bench
         try:
-            bench.ledger.spend(0)  # a run that has stopped sends no more shards
+            bench.ledger.raise_if_halted()
             results, spent = self._call(_shard, job, _judge_files(bench, job), examples, bench.scorer.witnesses)
         except LimegateError as error:
             bench.ledger.halt(str(error))

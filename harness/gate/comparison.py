@@ -14,6 +14,7 @@ from harness.gate.clean import clean_scores, more_clean_texts, unit_of
 from harness.gate.estimate import Estimate, paired_difference, share
 from harness.gate.evaluation import Evaluation
 from harness.gate.findings import Comparison
+from harness.gate.robustness import in_doubt
 from harness.gate.shards import as_decisions, attack_results, decisions
 from harness.scoring.model import Flags
 from harness.settings import Goal
@@ -36,8 +37,9 @@ def under_attack(evaluation: Evaluation, goal: Goal, recipe: str) -> Comparison:
         examples, attack = evaluation.examples(goal), evaluation.attack(goal, recipe)
         ours, theirs = attack.results, attack_results(evaluation.baseline, evaluation.dataset, goal, recipe, examples)
         outcomes = [{one.outcome, other.outcome} for one, other in zip(ours, theirs, strict=True)]
+        doubted = np.array([one.doubted and not other.doubted for one, other in zip(ours, theirs, strict=True)])
         # A text that was never attacked is no evidence for either model.
-        counted = np.array([seen != {Outcome.SKIPPED} for seen in outcomes], dtype=bool)
+        counted = np.array([seen != {Outcome.SKIPPED} for seen in outcomes], dtype=bool) | doubted
         attacked = sum(bool(seen & ATTACKED) for seen in outcomes)
         sides = ((evaluation.bench, ours, theirs), (evaluation.baseline, theirs, ours))
         both = [_withstands(bench, examples, own, other) for bench, own, other in sides]
@@ -46,6 +48,10 @@ def under_attack(evaluation: Evaluation, goal: Goal, recipe: str) -> Comparison:
         if attacked < LEAST_EXAMPLES:
             too_few = replace(attack.ar, title=gain.title, estimate=Estimate(count=attacked))
             return replace(compared, gain=replace(too_few, errors=compared.gain.errors))
+        (our_rights, _), (their_rights, _) = both
+        if count := int((doubted & our_rights)[counted].sum()):
+            at_worst = paired_difference((our_rights & ~doubted)[counted], their_rights[counted])
+            return replace(compared, gain=in_doubt(compared.gain, at_worst, count, attack.more))
         return compared
 
     return evaluation.record(("comparison", goal, recipe), measure)
@@ -54,7 +60,7 @@ def under_attack(evaluation: Evaluation, goal: Goal, recipe: str) -> Comparison:
 def _withstands(
     bench: Bench, examples: list[Example], own: list[AttackResult], other: list[AttackResult]
 ) -> tuple[Flags, list[str]]:
-    right = np.array([r.outcome in (Outcome.HELD, Outcome.SKIPPED) and not r.doubted for r in own], dtype=bool)
+    right = np.array([result.outcome in (Outcome.HELD, Outcome.SKIPPED) for result in own], dtype=bool)
     flips = {index: text for index, result in enumerate(other) if right[index] and (text := result.adversarial)}
     flagged, errors = decisions(bench, list(flips.values()), "the other model's flips")
     right[list(flips)] = flagged == [examples[index].harmful for index in flips]

@@ -15,7 +15,7 @@ from harness.gate.sanity import SANITY_TEXTS
 from harness.scoring.scorer import PROBES
 from harness.settings import Kind, Settings
 
-_BESIDE_THE_BUDGET = 4  # for each attacked text: coverage twice, the closest candidate, and another model's flip
+_BESIDE_THE_BUDGET = 5  # for each attacked text: three for coverage, the closest candidate, and another model's flip
 
 
 def most_queries(settings: Settings, dataset: Dataset, kinds: Collection[Kind]) -> int:

@@ -13,6 +13,7 @@ from harness.attacks.recipes import find
 from harness.attacks.result import AttackResult
 from harness.cache import Store, digest
 from harness.data.dataset import Dataset, Example
+from harness.errors import LimegateError
 from harness.explain.lime import Explanation
 from harness.gate import jobs
 from harness.gate.bench import Bench
@@ -53,9 +54,12 @@ class Evaluation:
         self.bench = Bench(name, model, settings, Store(run_folder / "shards"))
         self.baseline = None
         if settings.baseline:
-            self.baseline = Bench(
-                settings.baseline, load_model(settings.baseline, settings), settings, self.bench.scratch
-            )
+            try:
+                model = load_model(settings.baseline, settings)
+                self.baseline = Bench(settings.baseline, model, settings, self.bench.scratch)
+            except LimegateError as error:  # so that it is reported under the baseline's name
+                ledger(run_folder, settings.baseline).halt(str(error))
+                raise
             self.bench.rival, self.baseline.rival = self.baseline, self.bench
         self._store = Store(run_folder / "findings")
         self._samples = {
@@ -85,7 +89,7 @@ class Evaluation:
             clean = self.clean if bench is self.bench else partial(measure_clean, bench, self.dataset)
             if fault := fault_in_answers(bench, self.dataset) or fault_in_decisions(clean()):
                 bench.ledger.halt(fault)
-            bench.ledger.spend(0)
+            bench.ledger.raise_if_halted()
 
     def sanity(self) -> Check:
         examples, more = min(self._samples.values(), key=lambda drawn: len(drawn[0]))

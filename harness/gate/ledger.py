@@ -26,12 +26,15 @@ class Ledger:
         self._store, self._model = Store(scratch.folder / "ledgers"), model
 
     def account(self) -> AbstractContextManager[Account]:
-        """For reading or changing, under a lock."""
+        """For changing, under a lock."""
         return self._store.changing(digest(self._model), _ACCOUNT, Account(self._model))
 
     def read(self) -> Account:
-        with self.account() as account:
-            return account
+        return self._store.current(digest(self._model), _ACCOUNT, Account(self._model))
+
+    def raise_if_halted(self) -> None:
+        if cause := self.read().halted:
+            raise ModelUnavailableError(cause)
 
     def spend(self, queries: int) -> None:
         """Counts texts that are about to be sent, or raises because they must not be."""

@@ -1,7 +1,6 @@
 """The deployment that a verdict is about: the model's files, and all that stands around them."""
 
-import inspect
-from contextlib import suppress
+import sys
 from pathlib import Path
 
 from harness.cache import digest, digest_files
@@ -14,7 +13,8 @@ from harness.settings import SERVING
 def profile(bench: Bench) -> Profile:
     model, own = bench.scorer.model, bench.scorer.settings
     spec, served = own.spec or bench.name, own.model_dump(mode="json", include=set(SERVING))
-    served["clean_sha256"] = _source_digest(bench.scorer.clean)
+    served["clean_sha256"] = _module_digest(own.clean or "")
+    served["module_sha256"] = _module_digest(spec.removeprefix("py:")) if spec.startswith("py:") else None
     # Only hashed, since a request may hold a key.
     http = own.http.model_dump(include={"preset", "request", "reply", "logits", "blank"}) if is_url(spec) else None
     whole = digest(model.identity or public_name(spec), own.model_version, served, http)
@@ -24,9 +24,7 @@ def profile(bench: Bench) -> Profile:
     )
 
 
-def _source_digest(function: object) -> str | None:
-    """Of the module that defines it."""
-    with suppress(TypeError, OSError):
-        if function and (module := inspect.getmodule(function)):
-            return digest_files([Path(inspect.getfile(module))])
-    return None
+def _module_digest(name: str) -> str | None:
+    """Of the file of a `module:attribute` that has been loaded."""
+    file = Path(getattr(sys.modules.get(name.partition(":")[0]), "__file__", None) or "")
+    return digest_files([file]) if file.is_file() else None

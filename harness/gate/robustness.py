@@ -39,10 +39,9 @@ class Attack:
         counted = Counter(result.outcome for result in self.results)
         return {outcome: counted[outcome] for outcome in Outcome}
 
-    @property
-    def skips(self) -> dict[str, int]:
-        """How many texts were skipped for each reason, the commonest first."""
-        return dict(Counter(str(r.reason) for r in self.results if r.outcome is Outcome.SKIPPED).most_common())
+    def reasons(self, outcome: Outcome) -> dict[str, int]:
+        """How many texts had this outcome for each reason, the commonest first."""
+        return dict(Counter(str(r.reason) for r in self.results if r.outcome is outcome and r.reason).most_common())
 
     @property
     def queries(self) -> int:
@@ -66,6 +65,15 @@ class Attack:
             ar = replace(ar, remedy="use a model whose score depends on the words", hindrance="DoE is 0.")
         title, errors = policy.resilience_title(self.goal, self.recipe), self.errors + explainability.errors
         return replace(ar, title=title, estimate=ar.estimate.divided_by(explainability.doe), errors=errors)
+
+
+def in_doubt(figure: Figure, at_worst: Estimate, doubted: int, more: str) -> Figure:
+    """The judge may share the model's blind spots, so a pass must hold even if the judge was wrong each time."""
+    estimate = figure.estimate
+    if estimate.interval and at_worst.interval:
+        estimate = replace(estimate, interval=(at_worst.interval[0], estimate.interval[1]))
+    hindrance = f"Only the judge rejected the flips of {doubted} texts, so the interval allows that they are real."
+    return replace(figure, estimate=estimate, hindrance=hindrance, remedy=f"name a --judge unlike the model, or {more}")
 
 
 @dataclass(frozen=True)
@@ -122,28 +130,25 @@ class WorstCase:
         estimate = share([not fate.flipped for fate in fates if fate.covered or fate.flipped])
         remedy, hindrance = first.more, None
         if estimate.count < min(LEAST_EXAMPLES, sum(fate.right for fate in fates) / 2):
-            hindrance, remedy = self._commonest_skip(), f"choose recipes that suit the data with --recipe, or {remedy}"
-        if doubted := sum(fate.doubted and not fate.flipped for fate in fates):
-            # The judge may share the model's blind spots, so a pass must hold even if it was wrong each time.
-            at_worst = share([not (f.flipped or f.doubted) for f in fates if f.covered or f.flipped or f.doubted])
-            if estimate.interval and at_worst.interval:
-                estimate = replace(estimate, interval=(at_worst.interval[0], estimate.interval[1]))
-            hindrance = f"Only the judge rejected the flips of {doubted} texts, and a pass must hold without them."
-            remedy = f"name a --judge that is unlike the model, or {first.more}"
+            hindrance, remedy = self._commonest_skip(), "choose recipes that suit the data with --recipe"
         title = policy.group_ar_title(self.group) if self.group else policy.worst_case_title(first.goal)
-        return Figure(first.model, title, estimate, "attacked texts", remedy, self.errors, hindrance)
+        figure = Figure(first.model, title, estimate, "attacked texts", remedy, self.errors, hindrance)
+        if doubted := sum(fate.doubted and not fate.flipped for fate in fates):
+            at_worst = share([not (f.flipped or f.doubted) for f in fates if f.covered or f.flipped or f.doubted])
+            figure = in_doubt(figure, at_worst, doubted, first.more)
+        return figure
 
     @property
     def coverage(self) -> Coverage:
         """Of the texts that the model got right, the share that a recipe which edits them covered or flipped."""
         first = self.attacks[0]
-        estimate = share([fate.covered and bool(self._editing) for fate in self._fates() if fate.right])
+        estimate = share([fate.covered for fate in self._fates() if fate.right and self._editing])
         title = policy.group_coverage_title(self.group) if self.group else policy.coverage_title(first.goal)
         hindrance = (
             f"No recipe tested the other {estimate.misses}: the decision rests on something that none could edit, "
             "such as an emoji, a link or a word in another script, or the judge stood in the way."
         )
-        remedy = "add a recipe that edits such texts, such as invisible or one of your own"
+        remedy = "add a recipe that can edit it, if need be one of your own"
         return Coverage(Figure(first.model, title, estimate, "rightly decided texts", remedy, self.errors, hindrance))
 
     @property
@@ -154,7 +159,12 @@ class WorstCase:
             return Estimate()
         return share([fate.right and not fate.flipped for fate in self._fates()])
 
+    @property
+    def untested(self) -> int:
+        """The texts that count as stopped although no recipe covered them."""
+        return sum(fate.right and not (fate.flipped or fate.covered) for fate in self._fates())
+
     def _commonest_skip(self) -> str:
-        skips = [skip for attack in self._editing or self.attacks for skip in attack.skips.items()]
+        skips = [skip for attack in self._editing or self.attacks for skip in attack.reasons(Outcome.SKIPPED).items()]
         reason, count = max(skips, key=lambda skip: skip[1], default=("", 0))
         return f"{count} texts were skipped. {reason}"

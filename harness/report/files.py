@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from harness.attacks.result import Outcome
 from harness.cache import LIBRARIES, write_atomically
 from harness.gate import policy
 from harness.gate.estimate import Estimate
@@ -142,7 +143,8 @@ def _goal(run: Run, model: str, goal: Goal) -> dict[str, Any]:
     def recipe(attack: Attack) -> dict[str, Any]:
         ar = attack.ar.estimate
         counts = {"queries": attack.queries, "rejected": attack.rejected, "outcomes": attack.counts}
-        return _survival(ar) | _with_interval("resilience", ar.divided_by(doe)) | counts | {"skips": attack.skips}
+        counts["skips"] = attack.reasons(Outcome.SKIPPED)
+        return _survival(ar) | _with_interval("resilience", ar.divided_by(doe)) | counts
 
     return {
         "doe": doe,

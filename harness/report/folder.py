@@ -46,8 +46,8 @@ def _our_results(folder: Path) -> list[Path]:
         listed = {_LIST, *(results / _LIST).read_text("utf-8").splitlines()}
         return [path for path in found if path.name in listed]
     # A folder from 0.1.0 has no list. That release began each run with an empty one, and wrote the verdict first.
-    tests = (path.read_bytes() for path in found if path.name.endswith("-result.json"))
-    of_the_gate = all(b"robustness_tests" in test or b"limegate#verdict" in test for test in tests)
+    tests = [path.read_bytes() for path in found if path.name.endswith("-result.json")]
+    of_the_gate = tests and all(b"robustness_tests" in test or b"limegate#verdict" in test for test in tests)
     written = [path for path in found if re.search(r"-(result|container|attachment)\.|^environment\.", path.name)]
     return written if of_the_gate and _is_ours(folder / VERDICT) else []
 
@@ -74,13 +74,16 @@ def withdraw_verdict(folder: Path) -> None:
             path.unlink()
 
 
-def claim(folder: Path) -> None:
+def claim(folder: Path, hide_texts: bool) -> None:
     """From now on the folder says `incomplete`, in case the run never finishes."""
     withdraw_verdict(folder)
     with writing(folder):
         require_room(folder)
-        if (results := folder / RESULTS).exists() and (results.is_file() or any(results.iterdir())):
-            raise _in_the_way(results)
+        results = folder / RESULTS
+        for path in [results] if results.is_file() else results.glob("[!.]*"):
+            raise _in_the_way(path)
+        if hide_texts:  # else they stay until there are new ones, in case this run fails
+            (folder / EXAMPLES).unlink(missing_ok=True)
     for name, content in _UNFINISHED.items():
         write_atomically(folder / name, content.encode())
     keep_from_git(folder, (f"/{name}" for name in (*_BEGINNINGS, RESULTS)))

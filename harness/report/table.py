@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from harness.attacks.result import Outcome
 from harness.gate import policy
 from harness.gate.findings import Clean, Comparison, Judgement
 from harness.gate.robustness import Explainability
@@ -44,6 +45,7 @@ def remarks(run: Run, model: str) -> list[str]:
                 lines.append(
                     f"Stopped: {stopped.value:.0%} of {stopped.count} harmful texts are flagged both unedited and "
                     "under every attack."
+                    + (f" No recipe could test {worst.untested} of them." if worst.untested else "")
                 )
             if (covered := worst.coverage.figure.estimate).value is not None:
                 lines.append(
@@ -51,7 +53,9 @@ def remarks(run: Run, model: str) -> list[str]:
                     f"{covered.count} that the model got right."
                 )
         for attack in run.attacks(model, goal):
-            lines += [f"{attack.recipe}{_suffix(run, goal)} skipped {n}. {why}" for why, n in attack.skips.items()]
+            for outcome in (Outcome.SKIPPED, Outcome.HELD):
+                recipe = attack.recipe + _suffix(run, goal)
+                lines += [f"{recipe} {outcome} {count}. {why}" for why, count in attack.reasons(outcome).items()]
     return lines
 
 

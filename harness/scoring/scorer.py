@@ -1,6 +1,7 @@
 """De-duplication, batching by length and output checks, once for every kind of model."""
 
 import traceback
+from asyncio import CancelledError
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -56,7 +57,7 @@ class Scorer:
         self.model = model
         self.settings = settings or ModelSettings()
         self.quotes_errors = False  # a gate run's errors go to CI logs
-        self.clean: Callable[[str], str] | None = import_attribute(self.settings.clean) if self.settings.clean else None
+        self._clean = import_attribute(self.settings.clean) if self.settings.clean else None
         self._multi_label = model.multi_label or self.settings.multi_label
         self._names = self.settings.labels or model.labels
         self._failed_batches = 0
@@ -103,7 +104,10 @@ class Scorer:
         return [len(value) >= limit for value in self._encode(list(texts))] if limit else [False] * len(texts)
 
     def cleaned(self, texts: list[str]) -> list[str]:
-        return list(map(self.clean, texts)) if self.clean else texts
+        cleaned = list(map(self._clean, texts)) if self._clean else texts
+        if not all(isinstance(text, str) for text in cleaned):
+            raise ModelError(f"The cleaning function {self.settings.clean} must return one text for each text.")
+        return cleaned
 
     def _encode(self, texts: list[str]) -> Sequence[Any]:
         return self.model.encode(self.cleaned(texts))
@@ -181,7 +185,7 @@ class Scorer:
             yield
         except LimegateError:
             raise
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, CancelledError) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             raised = f"The model raised {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
             hidden = ". Its message may quote a text, so only `limegate explain` and `limegate attack` show it."
