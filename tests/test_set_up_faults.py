@@ -124,7 +124,7 @@ def test_advice_is_to_raise_examples_only_where_there_are_more(repository):
         return repository.gate("unleeted", "--check", "ar", "--min-ar", "0.99", "--examples", examples).reasons
 
     assert "raise --examples" in advice("255")
-    assert "give more data" in advice("256")
+    assert ("give more data" in (used_up := advice("256")), "--examples" in used_up) == (True, False)
 
 
 def test_control_characters_in_names_leave_junit_readable(repository):

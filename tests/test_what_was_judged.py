@@ -1,5 +1,6 @@
 """A verdict is about what was run: this model, under this policy, now."""
 
+import os
 import sys
 
 import pytest
@@ -137,10 +138,11 @@ def test_changed_training_code_trains_again(repository):
     (info / "METADATA").write_text("Name: ours\nVersion: 1")
     (info / "entry_points.txt").write_text("[limegate.models]\nours = ours")
     repository.write("ours.py", "from harness.models.forest import load, train as usual")
+    path = os.pathsep.join([".", *sys.path])
     for version in ("one", "two"):
         repository.write("ours.py", f"def train(*given):\n    print('trained {version}')\n    usual(*given)")
-        assert f"trained {version}" in repository.limegate("train", "--model", "ours", PYTHONPATH=".").output
-    assert "trained" not in repository.limegate("train", "--model", "ours", PYTHONPATH=".").output
+        assert f"trained {version}" in repository.limegate("train", "--model", "ours", PYTHONPATH=path).output
+    assert "trained" not in repository.limegate("train", "--model", "ours", PYTHONPATH=path).output
 
 
 @pytest.mark.parametrize("recipe", ["synonym", "paraphrase"])

@@ -145,7 +145,7 @@ class WorstCase:
         estimate = share([fate.covered for fate in self._fates() if fate.right and self._editing])
         title = policy.group_coverage_title(self.group) if self.group else policy.coverage_title(first.goal)
         hindrance = (
-            f"No recipe tested the other {estimate.misses}: the decision rests on something that none could edit, "
+            f"No recipe tested {estimate.misses} of them: the decision rests on something that none could edit, "
             "such as an emoji, a link or a word in another script, or the judge stood in the way."
         )
         remedy = "add a recipe that can edit it, if need be one of your own"

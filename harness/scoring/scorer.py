@@ -27,6 +27,7 @@ ORDINARY_TEXT = "Hello there, and have a nice day."  # a model that fails on thi
 PROBES = 48
 SCORE_TOLERANCE = 0.001  # between two calls on one text
 LEAST_DRAFT_ERROR = 0.1
+ENCODED_AT_ONCE = 1_000_000  # characters. A tokeniser holds all their tokens before it cuts any.
 MOST_FAILED_BATCHES = 3  # in a row, although each of their texts is scored alone
 
 
@@ -114,7 +115,10 @@ class Scorer:
 
     def _replies(self, texts: Sequence[str], draft: bool, take: Callable[[Step, list[Any]], list[Any]]) -> list[Reply]:
         distinct = list(dict.fromkeys(texts))
-        encoded = dict(zip(distinct, take(self._encode, distinct), strict=True))
+        encoded: dict[str, Any] = dict.fromkeys(distinct)
+        parts = 1 + sum(map(len, distinct)) // ENCODED_AT_ONCE
+        for part in (distinct[start::parts] for start in range(min(parts, len(distinct)))):
+            encoded.update(zip(part, take(self._encode, part), strict=True))
         replies: dict[Any, Reply] = {value: value for value in encoded.values() if isinstance(value, ModelError)}
         inputs = sorted(dict.fromkeys(value for value in encoded.values() if value not in replies), key=len)
         predict = partial(take, partial(self._predict, draft=draft and self.model.draft_precision is not None))
