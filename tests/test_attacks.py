@@ -121,7 +121,7 @@ def test_models_own_precision_decides(draft, exact, outcome):
     assert attacked(TEXT, "typo", Drafted()).outcome is outcome
 
 
-@pytest.mark.parametrize("biased", [lambda text: True, lambda text: "neighbour" in text])
+@pytest.mark.parametrize("biased", [lambda text: True, lambda text: text.split()[5:9:3] == ["of", "my"]])
 def test_draft_that_errs_by_much_hides_no_flip(biased):
     """The first error shows on the probe texts, and the second only on the text under attack."""
 
