@@ -32,7 +32,8 @@ def gate(title: str, folder: Path) -> dict:
     reports = folder / title.replace(",", "").replace(" ", "-")
     if not (reports / "examples.jsonl").exists():
         options = GATES[title].format(folder=folder)
-        measure(f"pytest robustness_tests --tb=no {DATA} {options} --seed 1 --report-dir {reports}")
+        data = "" if "--dataset" in options else DATA
+        measure(f"pytest robustness_tests --tb=no {data} {options} --seed 1 --report-dir {reports}")
     return json.loads((reports / "verdict.json").read_text())["models"][0]
 
 
