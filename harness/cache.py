@@ -103,10 +103,6 @@ def _read(path: Path, shape: TypeAdapter[T]) -> T:
     return shape.validate_json(gzip.decompress(path.read_bytes()))
 
 
-def _write(path: Path, shape: TypeAdapter[T], value: T) -> None:
-    write_atomically(path, gzip.compress(shape.dump_json(value), compresslevel=1))
-
-
 class Store:
     """A folder that several runs can share. Each entry is made once, under its own lock."""
 
@@ -129,19 +125,8 @@ class Store:
                 return _read(path, shape)
             value = make()
             if keep is None or keep(value):
-                _write(path, shape, value)
+                write_atomically(path, gzip.compress(shape.dump_json(value), compresslevel=1))
             return value
-
-    @contextmanager
-    def changing(self, key: str, shape: TypeAdapter[T], first: T) -> Iterator[T]:
-        """The stored value, or `first`, to be changed in place and stored again."""
-        with self._lock(key):
-            yield (value := self.current(key, shape, first))
-            _write(self.folder / f"{key}.json.gz", shape, value)
-
-    def current(self, key: str, shape: TypeAdapter[T], first: T) -> T:
-        path = self.folder / f"{key}.json.gz"
-        return _read(path, shape) if path.exists() else first
 
     def values(self, shape: TypeAdapter[T]) -> list[T]:
         return [_read(path, shape) for path in sorted(self.folder.glob("*.json.gz"))]

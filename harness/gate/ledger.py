@@ -1,12 +1,16 @@
 """What a run has sent to one model, what it reused, and why it stopped. All of the run's processes share it."""
 
-from contextlib import AbstractContextManager
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
-from harness.cache import Store, digest
-from harness.errors import ModelUnavailableError
+from harness.cache import Store
+from harness.errors import LimegateError, ModelUnavailableError
 
 
 @dataclass
@@ -22,15 +26,37 @@ _ACCOUNT = TypeAdapter(Account)
 
 
 class Ledger:
-    def __init__(self, scratch: Store, model: str) -> None:
-        self._store, self._model = Store(scratch.folder / "ledgers"), model
+    """In SQLite, since every batch is entered, and a locked file costs as much as a small model's batch."""
 
-    def account(self) -> AbstractContextManager[Account]:
-        """For changing, under a lock."""
-        return self._store.changing(digest(self._model), _ACCOUNT, Account(self._model))
+    def __init__(self, scratch: Store, model: str) -> None:
+        self._folder, self._model, self._turn = scratch.folder, model, threading.Lock()
+        with self._blaming_the_disk():
+            self._database = sqlite3.connect(self._folder / "ledgers", timeout=60, check_same_thread=False)
+            weakref.finalize(self, self._database.close)
+            self._database.executescript(
+                "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY;"
+                "CREATE TABLE IF NOT EXISTS accounts (model PRIMARY KEY, account)"
+            )
+
+    @contextmanager
+    def _blaming_the_disk(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise LimegateError(f"Cannot write to {self._folder}: {error}.") from error
+
+    @contextmanager
+    def account(self) -> Iterator[Account]:
+        """To be changed in place, while no other thread or process can."""
+        with self._turn, self._blaming_the_disk(), self._database as database:
+            database.execute("BEGIN IMMEDIATE")
+            row = database.execute("SELECT account FROM accounts WHERE model = ?", [self._model]).fetchone()
+            yield (account := _ACCOUNT.validate_json(row[0]) if row else Account(self._model))
+            database.execute("REPLACE INTO accounts VALUES (?, ?)", [self._model, _ACCOUNT.dump_json(account)])
 
     def read(self) -> Account:
-        return self._store.current(digest(self._model), _ACCOUNT, Account(self._model))
+        with self.account() as account:
+            return account
 
     def raise_if_halted(self) -> None:
         if cause := self.read().halted:
