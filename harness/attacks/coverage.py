@@ -33,14 +33,21 @@ def _masked(text: str, spans: list[Span]) -> str:
 def is_covered(
     text: str, margin: float, edited: list[Span], ranking: dict[str, float], measure: Measure
 ) -> Search[bool]:
-    """`ranking` has LIME's weight for each word. Links and punctuation are weighed here, as one more."""
-    every = words(text)
-    blank = " ".join(islice(cycle(_STAND_INS), len(every)))
-    unedited, wordless, nothing = yield from measure([_masked(text, edited), _masked(text, every), blank])
-    weight, reached = margin - nothing, {word.text for word in edited}
+    """`ranking` has LIME's weight for each word. Emoji, links and punctuation are weighed here, as one more."""
+    spelled = [word for word in words(text) if any(map(str.isalnum, word.text))]
+    blank = " ".join(islice(cycle(_STAND_INS), len(spelled)))
+    unedited, signs, nothing = yield from measure([_masked(text, edited), _masked(text, spelled), blank])
+
+    def keeps_the_decision(part: float) -> bool:
+        """On its own, and with half of the text's weight. A part that the model refused may."""
+        return not (part <= 0 or (margin > nothing and part < (margin + nothing) / 2))
+
+    if signs > max(nothing, 0) and keeps_the_decision(signs):  # then no edit of a word could have shown anything
+        return False
+    reached, noise = {word.text for word in edited}, _NOISE * max(margin, margin - nothing)
     heaviest_edited = max(ranking.get(word, 0) for word in reached)
-    heaviest_other = max([wordless - nothing, *(ranking[word] for word in ranking.keys() - reached)])
-    outranked = heaviest_other > max(heaviest_edited, _NOISE * abs(weight))
-    # With an insult and an emoji that each suffice, no edit of the insult could have shown anything.
-    mattered = unedited <= 0 or (weight > 0 and unedited - nothing < weight / 2)
-    return bool(mattered and not outranked)
+    heaviest_other = max([noise, signs - nothing, *(ranking[word] for word in ranking.keys() - reached)])
+    if heaviest_edited > max(noise, heaviest_other / 2):
+        return True
+    # LIME's short masks show nothing of a phrase, so where no word stands out, the edited ones are weighed together.
+    return heaviest_other == noise and not keeps_the_decision(unedited)
