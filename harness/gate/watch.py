@@ -66,8 +66,8 @@ class WatchedScorer(Scorer):
         replies = super().ask([*texts, *(text for text, _ in pair)], draft)
         if drift := self._drift(pair, replies[len(texts) :]):
             raise ModelUnavailableError(
-                f"The model changed during the run: {drift}. Was it redeployed, does it hide an outage behind a "
-                "default score, or does a score depend on the rest of its batch?"
+                f"The model changed during the run, or its scores vary between calls: {drift}. Was it redeployed, "
+                "does it hide an outage behind a default score, is dropout on, or does a score depend on its batch?"
             )
         return replies[: len(texts)]
 
