@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := -m pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo test
 
@@ -12,13 +13,21 @@ demo: .venv/installed
 	@echo "Open the report:  $(BIN)/limegate report --open"
 	@echo "Run the gate:     $(BIN)/pytest robustness_tests --model bert --dataset davidson"
 
-test: .venv/installed
+# The extra `paper` holds transformers to 4, so it has an environment of its own. Checkpoints are tested in both.
+test: export OMP_WAIT_POLICY = PASSIVE
+test: .venv/installed .venv-paper/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python $(PYTEST) --ignore tests/paper
+	.venv-paper/bin/python $(PYTEST) tests/paper tests/test_checkpoints.py tests/test_transformer.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.venv-paper/installed: pyproject.toml constraints-paper.txt
+	$(PYTHON) -m venv .venv-paper
+	.venv-paper/bin/pip install --quiet --constraint constraints-paper.txt --editable '.[paper,test]'
 	touch $@
