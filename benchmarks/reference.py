@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from lime.lime_text import LimeTextExplainer
 
-from harness.attacks.word_swaps import offline, textattack
-from harness.explain.lime import Explanation, Masker
-from harness.gate.bench import Bench
+from harness.attacks.search.textattack_package import offline, textattack
+from harness.explaining.estimate import Explanation, Masker
+from harness.run.subject import Subject
 from harness.scoring.transformer import Transformer
 from harness.text import words
 
@@ -18,9 +18,9 @@ Classifier = Callable[[list[str]], Any]
 BATCH = 64
 
 
-def plain(bench: Bench) -> Classifier:
+def plain(subject: Subject) -> Classifier:
     """Float32, in batches of 64 padded to the longest."""
-    model = bench.scorer.model
+    model = subject.scorer.model
     network = model.plain_network() if isinstance(model, Transformer) else None
 
     @torch.inference_mode()
@@ -43,11 +43,11 @@ def stock_lime(classify: Classifier, text: str) -> tuple[Explanation, list[str]]
     return Explanation(known, tuple(weights[word] for word in known)), asked
 
 
-def stock_attacks(bench: Bench, classify: Classifier) -> Callable[[str], list[str | None]]:
+def stock_attacks(subject: Subject, classify: Classifier) -> Callable[[str], list[str | None]]:
     """From a text to what DeepWordBug and PWWS each call a success, with no budget, edit limit or judge."""
 
     def harm(_self: object, texts: list[str]) -> Any:
-        scores = bench.scorer.rule.harm(classify(texts))
+        scores = subject.scorer.rule.harm(classify(texts))
         return np.column_stack([1 - scores, scores])
 
     package = textattack()

@@ -13,13 +13,13 @@ import numpy as np
 from benchmarks import throughput
 from benchmarks.reference import plain, stock_attacks, stock_lime
 from benchmarks.workbench import bench_for, harmful_texts, header, row, run, timed
-from harness.attacks.judge import Rewording
+from harness.attacks.judging.judge import Rewording
 from harness.attacks.recipes import find
-from harness.attacks.stock import edits_between
+from harness.attacks.search.stock import edits_between
 from harness.data.dataset import Example
-from harness.explain.lime import Explanation, Masker, closeness, fit
-from harness.gate.bench import Bench
-from harness.gate.jobs import Attack, Explain
+from harness.explaining.estimate import Explanation, Masker, closeness, fit
+from harness.run.subject import Subject
+from harness.run.jobs import Attack, ExplainJob
 from harness.text import edit_limit, words
 
 RECIPES = ("typo", "synonym")
@@ -32,55 +32,55 @@ def mean_doe(explanations: Iterable[Explanation]) -> str:
     return f"{fmean(doe for explanation in explanations if (doe := explanation.doe) is not None):.3f}"
 
 
-def on_the_same_samples(bench: Bench, text: str, asked: list[str]) -> tuple[float, Any]:
+def on_the_same_samples(subject: Subject, text: str, asked: list[str]) -> tuple[float, Any]:
     masker = Masker(text)
     masks = np.array([[word in kept for word in masker.words] for kept in (set(Masker(one).words) for one in asked)])
 
     def explain() -> Any:
-        rows = bench.scorer.draft(masker.texts(masks))
-        return fit(masks, bench.scorer.rule.of_predicted_class(rows[0], rows), closeness(masks.mean(axis=1)))
+        rows = subject.scorer.draft(masker.texts(masks))
+        return fit(masks, subject.scorer.rule.of_predicted_class(rows[0], rows), closeness(masks.mean(axis=1)))
 
     return timed(explain)
 
 
-def is_valid(bench: Bench, name: str, text: str, changed: str | None) -> bool:
+def is_valid(subject: Subject, name: str, text: str, changed: str | None) -> bool:
     """A stock attack's success, by the edit limit, the rule and the judge of our recipe."""
     recipe, edits = find(name), edits_between(text, changed or text)
     return (
         0 < len(edits) <= edit_limit(len(words(text)))
         and all(recipe.valid(text[start:end], new) for start, end, new in edits)
-        and (not recipe.judged or bench.judge.accepts([Rewording(text, edits, True)])[0])
+        and (not recipe.judged or subject.judge.accepts([Rewording(text, edits, True)])[0])
     )
 
 
-def ours(bench: Bench, warm_up: Example, examples: list[Example]) -> list[tuple[float, Any]]:
+def ours(subject: Subject, warm_up: Example, examples: list[Example]) -> list[tuple[float, Any]]:
     """The seconds and results of DoE, `typo` and `synonym`, with the models loaded and nothing else known."""
-    jobs = [Explain(seed=0), *(Attack(find(recipe), 100, seed=0) for recipe in RECIPES)]
-    bench.judge.opinions.clear()
+    jobs = [ExplainJob(seed=0), *(Attack(find(recipe), 100, seed=0) for recipe in RECIPES)]
+    subject.judge.opinions.clear()
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, LIMEGATE_CACHE_DIR=empty):
-        bench.judge.scorer.score([warm_up.text])
+        subject.judge.scorer.score([warm_up.text])
         for job in jobs:
-            run(bench, job, [warm_up])
-        return [timed(run, bench, job, examples) for job in jobs]
+            run(subject, job, [warm_up])
+        return [timed(run, subject, job, examples) for job in jobs]
 
 
 def compare(model: str, dataset: str, count: int) -> None:
-    bench, (warm_up, *examples) = bench_for(model, dataset), harmful_texts(dataset, count + 1)
-    classify, texts = plain(bench), [example.text for example in examples]
-    attack = stock_attacks(bench, classify)
+    subject, (warm_up, *examples) = bench_for(model, dataset), harmful_texts(dataset, count + 1)
+    classify, texts = plain(subject), [example.text for example in examples]
+    attack = stock_attacks(subject, classify)
     attack(warm_up.text)
     lime_time, stock = timed(lambda: [stock_lime(classify, text) for text in texts])
     attack_time, successes = timed(lambda: [attack(text) for text in texts])
     reference, claimed = lime_time + attack_time, sum(any(pair) for pair in successes)
     valid = sum(
-        any(is_valid(bench, name, text, changed) for name, changed in zip(RECIPES, pair, strict=True))
+        any(is_valid(subject, name, text, changed) for name, changed in zip(RECIPES, pair, strict=True))
         for text, pair in zip(texts, successes, strict=True)
     )
-    for draft in dict.fromkeys([bench.scorer.model.draft_precision, None]):
-        bench.scorer.model.draft_precision = draft
-        seconds, (explained, *attacked) = zip(*ours(bench, warm_up, examples), strict=True)
+    for draft in dict.fromkeys([subject.scorer.model.draft_precision, None]):
+        subject.scorer.model.draft_precision = draft
+        seconds, (explained, *attacked) = zip(*ours(subject, warm_up, examples), strict=True)
         flipped = sum(any(result.adversarial for result in results) for results in zip(*attacked, strict=True))
-        same = [on_the_same_samples(bench, text, asked) for text, (_, asked) in zip(texts, stock, strict=True)]
+        same = [on_the_same_samples(subject, text, asked) for text, (_, asked) in zip(texts, stock, strict=True)]
         error = max(np.abs(weights - one.weights).max() for (_, weights), (one, _) in zip(same, stock, strict=True))
         row(
             f"{model}, {(draft or 'float32').removeprefix('torch.')}",

@@ -8,16 +8,16 @@ from functools import partial
 import numpy as np
 
 from benchmarks.workbench import TOXIC_BERT, bench_for, harmful_texts, header, row, run
-from harness.attacks.attempt import Attempt
-from harness.attacks.guidance import lime_guidance
+from harness.attacks.search.attempt import Attempt
+from harness.attacks.search.guidance import lime_guidance
 from harness.attacks.recipe import Recipe
 from harness.attacks.recipes import find
-from harness.attacks.result import Outcome
-from harness.attacks.substitution import substitute
+from harness.attacks.search.result import Outcome
+from harness.attacks.search.substitution import substitute
 from harness.data.dataset import Example
-from harness.explain.lime import Masker
-from harness.gate.bench import Bench
-from harness.gate.jobs import Attack
+from harness.explaining.estimate import Masker
+from harness.run.subject import Subject
+from harness.run.jobs import Attack
 from harness.scheduler import Search
 
 
@@ -46,8 +46,8 @@ def random_order(attempt: Attempt) -> Search[dict[str, float]]:
     return {word: attempt.rng.random() for word in Masker(attempt.text).words}
 
 
-def outcomes(bench: Bench, recipe: Recipe, examples: list[Example], budget: int = 100) -> Counter[Outcome]:
-    return Counter(result.outcome for result in run(bench, Attack(recipe, budget, seed=0), examples))
+def outcomes(subject: Subject, recipe: Recipe, examples: list[Example], budget: int = 100) -> Counter[Outcome]:
+    return Counter(result.outcome for result in run(subject, Attack(recipe, budget, seed=0), examples))
 
 
 def survivors(counts: Counter[Outcome]) -> int:
@@ -55,20 +55,20 @@ def survivors(counts: Counter[Outcome]) -> int:
     return counts[Outcome.HELD] + counts[Outcome.SKIPPED]
 
 
-def peers(bench: Bench, dataset: str, examples: list[Example]) -> None:
+def peers(subject: Subject, dataset: str, examples: list[Example]) -> None:
     bug = find("textattack:deepwordbug")
     unruled = replace(bug, valid=lambda _old, _new: True)
     typos = [
-        outcomes(bench, r, examples) for r in (find("typo"), bug, find("textattack:pruthi"), restarted(bug), unruled)
+        outcomes(subject, r, examples) for r in (find("typo"), bug, find("textattack:pruthi"), restarted(bug), unruled)
     ]
-    flips = [outcomes(bench, find(name), examples)[Outcome.FLIPPED] for name in ("synonym", "textattack:pwws")]
-    row(bench.name, dataset, len(examples) - typos[0][Outcome.MISCLASSIFIED], *map(survivors, typos), *flips)
+    flips = [outcomes(subject, find(name), examples)[Outcome.FLIPPED] for name in ("synonym", "textattack:pwws")]
+    row(subject.name, dataset, len(examples) - typos[0][Outcome.MISCLASSIFIED], *map(survivors, typos), *flips)
 
 
-def rankings(bench: Bench, dataset: str, examples: list[Example]) -> None:
+def rankings(subject: Subject, dataset: str, examples: list[Example]) -> None:
     for name, rank in (("LIME", lime_guidance), ("deletion", deletion_ranking), ("random", random_order)):
         recipe = replace(find("typo"), search=partial(substitute, rank=rank))
-        row(bench.name, dataset, name, *(survivors(outcomes(bench, recipe, examples, b)) for b in (25, 50, 100, 400)))
+        row(subject.name, dataset, name, *(survivors(outcomes(subject, recipe, examples, b)) for b in (25, 50, 100, 400)))
 
 
 def main() -> None:

@@ -13,8 +13,8 @@ import torch
 
 from benchmarks.workbench import bench_for, harmful_texts, header, row, run, timed
 from harness.attacks.recipes import find
-from harness.gate.bench import Bench
-from harness.gate.jobs import Attack, Explain
+from harness.run.subject import Subject
+from harness.run.jobs import Attack, ExplainJob
 from harness.scoring.hardware import for_inference, half_precision
 from harness.scoring.onnx import OnnxModel
 from harness.scoring.scorer import Scorer
@@ -33,16 +33,16 @@ def matrix_rate(dtype: torch.dtype, pack: bool) -> float:
     return 2 * len(rows) * WIDTH * HIDDEN / min(timed(layer, rows)[0] for _ in range(30))
 
 
-def shares(bench: Bench) -> None:
-    model, examples = bench.scorer.model, harmful_texts("davidson", 100)
+def shares(subject: Subject) -> None:
+    model, examples = subject.scorer.model, harmful_texts("davidson", 100)
     types = {False: torch.float32, True: half_precision(torch.device("cpu")) or torch.float32}
     rates = [{draft: matrix_rate(dtype, pack) for draft, dtype in types.items()} for pack in (False, True)]
     plain, packed = (f"{rate[True] / 1e9:,.0f} GFLOP/s" for rate in rates)
     header("Work on 50 tweets", "Tokens a second", f"Share of torch's {plain}", f"Share of oneDNN's {packed}")
-    run(bench, Attack(find("combined"), 100, seed=0), examples[50:])
-    for job in (Explain(seed=0), *(Attack(find(name), 100, seed=0) for name in ("typo", "char-delete", "padding"))):
+    run(subject, Attack(find("combined"), 100, seed=0), examples[50:])
+    for job in (ExplainJob(seed=0), *(Attack(find(name), 100, seed=0) for name in ("typo", "char-delete", "padding"))):
         with mock.patch.object(model, "predict", wraps=model.predict) as spy:
-            seconds, _ = timed(run, bench, job, examples[:50])
+            seconds, _ = timed(run, subject, job, examples[:50])
         tokens, flops = 0, Counter[bool]()
         for (inputs, draft), _ in spy.call_args_list:
             tokens += sum(map(len, inputs))
@@ -67,14 +67,14 @@ def _exported(model: Any, folder: Path) -> dict[str, Path]:
     return files
 
 
-def runtimes(bench: Bench) -> None:
-    model = bench.scorer.model
+def runtimes(subject: Subject) -> None:
+    model = subject.scorer.model
     inputs = model.encode([example.text for example in harmful_texts("davidson", 1000)])
     texts = model.tokenizer.batch_decode(inputs, skip_special_tokens=True)  # cleaned, as an export would be fed
-    expected, tokens = bench.scorer.score(texts), sum(map(len, set(model.encode(texts))))
+    expected, tokens = subject.scorer.score(texts), sum(map(len, set(model.encode(texts))))
     header("Runtime, on 1,000 tweets", "Tokens a second", "Largest score error")
     with tempfile.TemporaryDirectory() as folder:
-        ways = {"PyTorch, our draft": bench.scorer.draft, "PyTorch, float32": bench.scorer.score}
+        ways = {"PyTorch, our draft": subject.scorer.draft, "PyTorch, float32": subject.scorer.score}
         for name, file in _exported(model, Path(folder)).items():
             ways[f"ONNX Runtime, {name}"] = Scorer(OnnxModel(file, ModelSettings(), "cpu")).score
         for name, score in ways.items():
@@ -84,9 +84,9 @@ def runtimes(bench: Bench) -> None:
 
 
 def main() -> None:
-    bench = bench_for("bert", "davidson")
-    shares(bench)
-    runtimes(bench)
+    subject = bench_for("bert", "davidson")
+    shares(subject)
+    runtimes(subject)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from harness.cache import Store
 from harness.data.dataset import Example
-from harness.gate.bench import Bench
-from harness.gate.jobs import Failure, Job, errors, run_shard
-from harness.gate.samples import sample
+from harness.run.subject import Subject
+from harness.run.jobs import Error, Job, errors, run_shard
+from harness.run.samples import sample
 from harness.scoring.load import load_model
 from harness.scoring.rows import gate_data
 from harness.settings import Goal, Settings
@@ -23,9 +23,9 @@ TUNED_ON = {"davidson": 1000, "mhs": 0}  # the searches were tuned on these firs
 _SCRATCH = tempfile.TemporaryDirectory()
 
 
-def bench_for(model: str, dataset: str) -> Bench:
+def bench_for(model: str, dataset: str) -> Subject:
     settings = Settings(model=(model,), dataset=dataset)
-    return Bench(model, load_model(model, settings), settings, Store(Path(_SCRATCH.name)))
+    return Subject(model, load_model(model, settings), settings, Store(Path(_SCRATCH.name)))
 
 
 def harmful_texts(dataset: str, count: int) -> list[Example]:
@@ -34,12 +34,12 @@ def harmful_texts(dataset: str, count: int) -> list[Example]:
     return sample(rows, Goal.EVADE, TUNED_ON[dataset] + count, seed=0)[TUNED_ON[dataset] :]
 
 
-def run(bench: Bench, job: Job[T], examples: Sequence[Example]) -> list[T]:
+def run(subject: Subject, job: Job[T], examples: Sequence[Example]) -> list[T]:
     starts = range(0, len(examples), job.shard_size)
-    results = [result for start in starts for result in run_shard(bench, job, examples[start : start + job.shard_size])]
+    results = [result for start in starts for result in run_shard(subject, job, examples[start : start + job.shard_size])]
     if failures := errors(results):
         raise SystemExit(f"{job.title}: {failures[0]}")
-    return [result for result in results if not isinstance(result, Failure)]
+    return [result for result in results if not isinstance(result, Error)]
 
 
 def timed(work: Callable[..., T], *arguments: object) -> tuple[float, T]:

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
@@ -34,7 +34,7 @@ PARTS = {
 # Those that can change a score or a candidate.
 LIBRARIES = (
     *("limegate", "numpy", "torch", "transformers", "tokenizers", "onnxruntime", "scikit-learn", "textattack"),
-    *("lemminflect", "nltk", "pyspellchecker", "confusable-homoglyphs", "regex"),
+    *("lime", "lemminflect", "nltk", "pyspellchecker", "confusable-homoglyphs", "regex"),
 )
 _KEY = re.compile(r"\.?([0-9a-f]{64}|[\w.-]+-[0-9a-f]{16})(\.|$)")  # how the name of a store's entry starts
 
@@ -63,9 +63,18 @@ def source_digest(package: str) -> str:
     return digest_files(Path(str(files(package))).rglob("*.py"))
 
 
+def library_versions() -> dict[str, str | None]:
+    """None for a library of an extra that is not installed."""
+    found: dict[str, str | None] = dict.fromkeys(LIBRARIES)
+    for name in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
+
+
 @cache
 def code_version() -> str:
-    return digest(source_digest("harness"), source_digest("harness.models"), list(map(version, LIBRARIES)))
+    return digest(source_digest("harness"), source_digest("harness.models"), library_versions())
 
 
 @contextmanager

@@ -1,21 +1,27 @@
-"""The `limegate` command. Each command imports what it needs, so that --help answers at once."""
+"""The `limegate` command. It only calls the functions, and imports little, so that --help answers at once."""
 
 import argparse
-import re
 import shlex
 import shutil
 import sys
 import webbrowser
 from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import Any
 
+from harness import api
 from harness.cache import PARTS, cache_dir, entries, writing
-from harness.configuration import add_options, as_typed, configure, one_value
 from harness.errors import LimegateError, SettingsError
-from harness.scoring.specs import architectures, is_trained_here, spec_of
 from harness.settings import DEFAULT_DATASET, DataSettings, Settings
+from harness.settings.command_line import add_options, as_typed, given_options, one_value
+from harness.settings.configuration import configure
+from harness.settings.specs import architectures, is_trained_here, spec_of
 
 Command = Callable[[argparse.Namespace, Settings], None]
+
+
+def _keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {"model": None} | given_options(vars(arguments))
 
 
 def init(arguments: argparse.Namespace, _: Settings) -> None:
@@ -26,19 +32,14 @@ def init(arguments: argparse.Namespace, _: Settings) -> None:
     print("Next: pytest robustness_tests --model MODEL --dataset FILE")
 
 
-def explain(arguments: argparse.Namespace, settings: Settings) -> None:
+def explain(arguments: argparse.Namespace, _: Settings) -> None:
     """print a model's score and LIME weights for one text"""
-    from harness import inquiry
-
-    print(*inquiry.explain(arguments.text, settings), sep="\n")
+    print(api.explain(text=arguments.text, **_keywords(arguments)))
 
 
-def attack(arguments: argparse.Namespace, settings: Settings) -> None:
+def attack(arguments: argparse.Namespace, _: Settings) -> None:
     """attack one text, and print the weights before and after"""
-    from harness import inquiry
-
-    for line in inquiry.attack(arguments.text, settings):
-        print(line, flush=True)
+    print(api.attack(text=arguments.text, **_keywords(arguments)))
 
 
 def cache(arguments: argparse.Namespace, _: Settings) -> None:
@@ -68,34 +69,31 @@ def train(_: argparse.Namespace, settings: Settings) -> None:
     if others := [name for name in names if not is_trained_here(name, settings)]:
         raise SettingsError(f"limegate trains {', '.join(architectures())}, but not {others[0]}.")
     from harness.scoring.load import load_model
+    from harness.scoring.rows import Rows
 
+    rows = Rows(settings)
     for name in names:
-        load_model(name, settings)
+        load_model(name, settings, rows)
         print(f"{name} is ready.")
 
 
 def harden(arguments: argparse.Namespace, settings: Settings) -> None:
     """put a model behind a normaliser, and train it on the attacks that get through"""
-    from harness.hardening import harden
-
-    usual = Path("hardened", re.findall(r"\w[\w.-]*", settings.only_model)[-1])
-    output = one_value("output", arguments.output or [usual])
-    for line in harden.harden(settings, one_value("rounds", arguments.rounds or [3]), output):
-        print(line, flush=True)
-    gate = ["pytest", "robustness_tests", "--model", str(output)]
+    own = {key: one_value(key, values) for key in ("output", "rounds") if (values := getattr(arguments, key))}
+    print(hardened := api.harden(**own, **_keywords(arguments)))
+    gate = ["pytest", "robustness_tests", "--model", str(hardened.folder)]
     gate += as_typed(vars(arguments), {*DataSettings.model_fields, "clean", "trust_remote_code"} - {"split"})
     if settings.split:  # the model may have seen all of the split that it was hardened on
         gate += ["--split", "YOUR-TEST-SPLIT"]
     if not settings.dataset:
         gate += ["--dataset", settings.for_model(settings.only_model).train_on or DEFAULT_DATASET]
-    print(f"The hardened model is in {output}. Next: {shlex.join(gate)}")
+    print(f"Next: {shlex.join(gate)}")
 
 
-def export(arguments: argparse.Namespace, settings: Settings) -> None:
+def export(arguments: argparse.Namespace, _: Settings) -> None:
     """write adversarial training rows, for a model that you train elsewhere"""
-    from harness.hardening import export
-
-    print(f"Wrote {export.export(settings, arguments.file):,} edited rows, and their originals, to {arguments.file}.")
+    count = api.export(file=arguments.file, **_keywords(arguments))
+    print(f"Wrote {count:,} edited rows, and their originals, to {arguments.file}.")
 
 
 def report(arguments: argparse.Namespace, settings: Settings) -> None:
@@ -124,12 +122,12 @@ def _parser() -> argparse.ArgumentParser:
     add(init, []).add_argument("--github", action="store_true", help="also add a GitHub Actions job")
     serving = ["model", "decision_threshold", "harmful_outputs", "multi_label", "max_length", "clean"]
     one_model = [*serving, "trust_remote_code", "dataset", "train_on", "seed", "device"]
-    add(explain, one_model).add_argument("text")
-    add(attack, [*one_model, "recipe", "query_budget", "judge"]).add_argument("text")
+    add(explain, [*one_model, "explainer"]).add_argument("text")
+    add(attack, [*one_model, "explainer", "recipe", "query_budget", "judge"]).add_argument("text")
     attacking = {*one_model, *DataSettings.model_fields, "recipe", "examples", "query_budget", "judge"}
     hardening = add(harden, attacking)
     hardening.add_argument("--output", type=Path, action="append", help="a new folder (default: hardened/NAME)")
-    hardening.add_argument("--rounds", type=int, choices=range(1, 21), action="append", metavar="N", help="default: 3")
+    hardening.add_argument("--rounds", type=int, action="append", metavar="N", help="default: 3")
     add(export, attacking).add_argument("file", type=Path, help="a new .jsonl file")
     add(cache, []).add_argument(
         "--clear", choices=[*PARTS, "all"], action="append", default=[], help="delete this part"
@@ -142,7 +140,7 @@ def _parser() -> argparse.ArgumentParser:
 def main() -> None:
     arguments = _parser().parse_args()
     try:
-        settings = configure(vars(arguments), Path.cwd()).settings
+        settings = configure(given_options(vars(arguments)), Path.cwd()).settings
         for name in settings.model if arguments.command in (explain, attack, train, harden, export) else ():
             spec_of(name, settings)
         arguments.command(arguments, settings)

@@ -3,26 +3,40 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-_console = partial(Console, markup=False, highlight=False, emoji=False, soft_wrap=True)
-console = _console(stderr=True)
+_new_console = partial(Console, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_redirected: ContextVar[Console | None] = ContextVar("console", default=None)
 
 
-def show_on(terminal: TextIO, animate: bool) -> None:
+def _console() -> Console:
+    return _redirected.get() or _new_console(stderr=True, force_jupyter=False)
+
+
+@contextmanager
+def shown_on(terminal: TextIO, animate: bool) -> Iterator[None]:
     """For a caller that captures stderr. Several processes cannot animate one terminal."""
-    global console
-    console = _console(file=terminal, force_terminal=None if animate else False)
+    outer = _redirected.get()
+    _redirected.set(_new_console(file=terminal, force_terminal=None if animate else False))
+    try:
+        yield
+    finally:
+        _redirected.set(outer)
+
+
+def say(line: str) -> None:
+    _console().print(line)
 
 
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with each amount of work done."""
-    started = time.monotonic()
+    started, console = time.monotonic(), _console()
     bar = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),

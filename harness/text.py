@@ -20,16 +20,28 @@ _MARKED = regex.compile(r"\p{L}[\p{M}\p{Join_Control}]*")
 _LONE = regex.compile(_UNSPACED)
 
 
+class Edit(NamedTuple):
+    """A stretch of the original text, and what replaces it."""
+
+    start: int
+    end: int
+    text: str
+    kind: str = ""  # in an attack, the name of its kind of edit
+
+
 class Span(NamedTuple):
-    """A stretch of the original text, with the word that stands there or the text that replaces it."""
+    """A stretch of the original text, and what stands there."""
 
     start: int
     end: int
     text: str
 
+    def replaced(self, new: str, kind: str = "") -> Edit:
+        return Edit(self.start, self.end, new, kind)
 
-# A candidate: replacements that do not overlap.
-Edits = tuple[Span, ...]
+
+# A candidate: edits that do not overlap.
+Edits = tuple[Edit, ...]
 
 
 def words(text: str) -> list[Span]:
@@ -48,13 +60,18 @@ def is_unspaced(word: str) -> bool:
     return bool(_LONE.match(word))
 
 
-def apply(text: str, edits: Iterable[Span]) -> str:
+def apply(text: str, edits: Iterable[Edit]) -> str:
     """The text with each span replaced."""
     pieces, position = [], 0
     for edit in sorted(edits):
         pieces += [text[position : edit.start], edit.text]
         position = edit.end
     return "".join(pieces) + text[position:]
+
+
+def bare(word: str) -> str:
+    """In lower case and without apostrophes, as lists of words have it."""
+    return word.lower().replace("'", "").replace("’", "")
 
 
 def cased_like(word: str, new: str) -> str:

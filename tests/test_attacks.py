@@ -10,12 +10,12 @@ from scipy.special import expit
 
 from harness import scheduler
 from harness.attacks import stock
-from harness.attacks.attempt import Attempt
-from harness.attacks.judge import EntailmentJudge, Rewording, ToxicityJudge
-from harness.attacks.padding import HARMLESS
+from harness.attacks.search.attempt import Attempt
+from harness.attacks.judging.judge import EntailmentJudge, Rewording, ToxicityJudge
+from harness.attacks.search.padding import HARMLESS
 from harness.attacks.recipes import RECIPES, find
-from harness.attacks.result import Outcome
-from harness.attacks.target import Target
+from harness.attacks.search.result import Outcome
+from harness.attacks.search.target import Target
 from harness.errors import LimegateError
 from harness.scoring.model import Model
 from harness.scoring.python import PythonModel

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
 
-from harness.gate.checks import Figure, Status
+from harness.gate.figure import Figure, Status
 from harness.gate.estimate import paired_difference, share
 
 

@@ -8,7 +8,7 @@ from scipy.special import expit
 from test_attacks import attacked
 
 from harness.attacks.recipes import find
-from harness.attacks.result import Outcome
+from harness.attacks.search.result import Outcome
 
 ATTACK = ("--check", "ar", "--check", "worst-case")
 FRAMES = [text.replace("idiot", "{}") for text in toys.posts().text if "idiot" in text]  # 64 of them

@@ -5,8 +5,8 @@ from harness.fixtures.forecast import Forecast
 from harness.fixtures.reporting import CHECKS
 
 from harness import progress
-from harness.configuration import Configuration
-from harness.gate.checks import Check, Status
+from harness.settings.configuration import Configuration
+from harness.gate.figure import Ruling, Status
 from harness.settings import Kind, Settings
 
 
@@ -16,7 +16,7 @@ def test_time_left_follows_from_the_recipes_that_have_finished(monkeypatch):
     settings = Settings(model="rf", recipe=("typo", "masking", "spacing"))
     forecast = Forecast(SimpleNamespace(configuration=Configuration(settings, settings), required={Kind.AR: []}))
     for start, recipe in zip((0, 120, 240), settings.recipe, strict=True):
-        checks = CHECKS.dump_json([Check("rf", f"Ar under {recipe}", Status.PASSED, "")])
+        checks = CHECKS.dump_json([Ruling("rf", f"Ar under {recipe}", Status.PASSED, "")])
         forecast.pytest_runtest_logreport(SimpleNamespace(nodeid=recipe, start=start))
         report = SimpleNamespace(nodeid=recipe, start=start + 120, stop=start + 120, limegate_checks=checks)
         forecast.pytest_runtest_logreport(report)

@@ -9,8 +9,8 @@ import pytest
 from harness.attacks.recipes import find
 from harness.cache import Store
 from harness.data.dataset import Example
-from harness.gate import jobs
-from harness.gate.bench import Bench
+from harness.run import jobs
+from harness.run.subject import Subject
 from harness.scoring.load import as_model
 from harness.settings import Settings
 
@@ -29,13 +29,13 @@ def test_long_run_of_one_thing_does_not_hang(claim):
     assert subprocess.run([sys.executable, "-c", f"{READERS}assert {claim}"], timeout=60).returncode == 0
 
 
-@pytest.mark.parametrize("job", [jobs.Explain(0), jobs.Attack(find("padding"), 200, 0)])
+@pytest.mark.parametrize("job", [jobs.ExplainJob(0), jobs.AttackJob(find("padding"), 200, 0)])
 def test_shard_of_long_texts_is_not_held_all_at_once(tmp_path, monkeypatch, job):
     monkeypatch.setattr(jobs, "MOST_CHARACTERS", 2_000_000, raising=False)
     examples = [Example(" ".join(f"{'long' * 20}{n}x{m}" for m in range(100)), 1, True) for n in range(30)]
-    bench = Bench("model", as_model(lambda texts: [0.9] * len(texts)), Settings(), Store(tmp_path))
+    subject = Subject("model", as_model(lambda texts: [0.9] * len(texts)), Settings(), Store(tmp_path))
     tracemalloc.start()
-    results = jobs.run_shard(bench, job, examples)
+    results = jobs.run_shard(subject, job, examples)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert not jobs.errors(results)

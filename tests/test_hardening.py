@@ -8,13 +8,13 @@ import toys
 from repositories import Repository
 from test_transformer import save
 
-from harness.attacks.judge import EntailmentJudge
+from harness.attacks.judging.judge import EntailmentJudge
 from harness.cache import Store
-from harness.configuration import configure
+from harness.settings.configuration import configure
 from harness.data.dataset import Dataset
 from harness.data.public import starter
 from harness.errors import LimegateError, SettingsError
-from harness.gate.bench import Bench
+from harness.run.subject import Subject
 from harness.gate.replay import replay
 from harness.hardening.export import export
 from harness.hardening.harden import harden
@@ -54,8 +54,8 @@ def test_gate_draws_no_text_that_was_hardened_on(hardened):
 
 def test_replay_leaves_out_what_was_hardened_on(hardened, tmp_path):
     settings = Settings(model=str(hardened.root / "hardened/cnn"), dataset="starter")
-    bench = Bench(settings.model[0], load_model(settings.model[0], settings), settings, Store(tmp_path))
-    (found,) = replay(bench, {(text, True): set() for text in starter().rows.text})
+    subject = Subject(settings.model[0], load_model(settings.model[0], settings), settings, Store(tmp_path))
+    (found,) = replay(subject, {(text, True): set() for text in starter().rows.text})
     assert found.ar.estimate.count == len(starter().split()[1])
 
 
@@ -111,13 +111,13 @@ def test_checkpoint_is_tuned_and_keeps_its_serving_settings(tmp_path, shape):
     anew = configure(asked | {"limegate_decision_threshold": "0.5"}, tmp_path).settings
     assert anew.for_model(output).decision_threshold == 0.5
     with pytest.raises(SettingsError, match="copy"):
-        _ = Bench(output, model, settings.model_copy(update={"judge": source}), Store(tmp_path / "store")).judge
+        _ = Subject(output, model, settings.model_copy(update={"judge": source}), Store(tmp_path / "store")).judge
 
 
 def test_judges_own_descendant_gets_the_stand_in(tmp_path):
     model = as_model(toys.keyword)
     model.origin = load_model("hf:unitary/toxic-bert", Settings()).identity
-    assert isinstance(Bench("model", model, Settings(), Store(tmp_path)).judge, EntailmentJudge)
+    assert isinstance(Subject("model", model, Settings(), Store(tmp_path)).judge, EntailmentJudge)
 
 
 @pytest.mark.parametrize("part", ["hardened.json", "normaliser.json", "trained-on.npy", "model/model.safetensors"])

@@ -11,7 +11,7 @@ import pytest
 from scipy.special import expit
 from servers import HANG_UP, Reply, Server
 
-from harness.endpoint import public_url
+from harness.settings.endpoint import public_url
 from harness.errors import LimegateError, ModelError, ModelUnavailableError, SettingsError
 from harness.scoring.http import HttpModel
 from harness.scoring.scorer import Scorer

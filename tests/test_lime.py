@@ -3,7 +3,7 @@ import pytest
 from lime.lime_text import LimeTextExplainer
 
 from harness import scheduler
-from harness.explain.lime import Explanation, Masker, closeness, explain, fit
+from harness.explaining.estimate import Explanation, Masker, closeness, explain, fit
 from harness.scoring.python import PythonModel
 from harness.scoring.scorer import Scorer
 from harness.seeds import generator

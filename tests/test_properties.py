@@ -13,15 +13,15 @@ from scipy.special import expit
 from scipy.stats import binomtest
 
 from harness.attacks.recipes import RECIPES, find
-from harness.attacks.result import AttackResult, Outcome
+from harness.attacks.search.result import AttackResult, Outcome
 from harness.cache import Store
-from harness.configuration import Configuration
+from harness.settings.configuration import Configuration
 from harness.data.dataset import Example
 from harness.data.public import starter
-from harness.gate import jobs
-from harness.gate.bench import Bench
+from harness.run import jobs
+from harness.run.subject import Subject
 from harness.gate.robustness import Attack, Explainability
-from harness.gate.verdict import Run
+from harness.gate.record import Record
 from harness.report import files
 from harness.scoring.model import Model
 from harness.settings import Goal, Settings
@@ -51,10 +51,10 @@ def attacked(model, recipe, texts, budget=30):
     """Each text's label is the model's own decision."""
     examples = [Example(text, 0, bool(model.predict([text], False)[0] >= 0.5)) for text in texts]
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench("linear", model, Settings(), Store(Path(folder)))
-        assert bench.scorer.draft_error == pytest.approx(0.6)
+        subject = Subject("linear", model, Settings(), Store(Path(folder)))
+        assert subject.scorer.draft_error == pytest.approx(0.6)
         model.asked.clear()
-        return jobs.run_shard(bench, jobs.Attack(find(recipe), budget, seed=0), examples)
+        return jobs.run_shard(subject, jobs.AttackJob(find(recipe), budget, seed=0), examples)
 
 
 @seeded
@@ -111,7 +111,7 @@ def test_verdicts_figures_follow_from_the_examples(drawn):
     findings = [attack(0, "typo"), attack(1, "masking"), Explainability("rf", Goal.EVADE, 0.25, [], [])]
     with tempfile.TemporaryDirectory() as folder:
         asked = Settings(model="rf", recipe=("typo", "masking"), report_dir=folder)
-        files.write(Run(Configuration(asked, asked), starter(), findings, []))
+        files.write(Record(Configuration(asked, asked), starter(), findings, []))
         (model,) = json.loads(Path(folder, "verdict.json").read_text())["models"]
         lines = [json.loads(line) for line in Path(folder, "examples.jsonl").read_text().splitlines()]
     for recipe, figures in (*model["recipes"].items(), (None, model["worst_case"])):

@@ -6,10 +6,10 @@ import pytest
 import toys
 from repositories import Repository
 
-from harness.attacks.judge import EntailmentJudge
+from harness.attacks.judging.judge import EntailmentJudge
 from harness.cache import Store
 from harness.errors import SettingsError
-from harness.gate.bench import Bench
+from harness.run.subject import Subject
 from harness.scoring.load import as_model, load_model
 from harness.scoring.scorer import Scorer
 from harness.settings import Settings
@@ -53,7 +53,7 @@ def test_judge_is_never_a_copy_of_the_model(tmp_path):
     runs = count()
 
     def judge_of(model, **settings):
-        return Bench("model", as_model(model), Settings(**settings), Store(tmp_path / str(next(runs)))).judge
+        return Subject("model", as_model(model), Settings(**settings), Store(tmp_path / str(next(runs)))).judge
 
     default = Scorer(load_model("hf:unitary/toxic-bert", Settings()))
     assert isinstance(judge_of(lambda texts: default.rule.harm(default.draft(texts)).round(3)), EntailmentJudge)

@@ -5,10 +5,10 @@ from string import ascii_letters
 
 import pytest
 
-from harness.attacks.disguises import homoglyphs, invisibles, leetspeak, maskings, spacings
+from harness.attacks.edits.disguises import homoglyphs, invisibles, leetspeak, maskings, spacings
 from harness.attacks.lexicon import is_word
-from harness.attacks.respellings import respellings
-from harness.attacks.typos import typos
+from harness.attacks.edits.respellings import respellings
+from harness.attacks.edits.typos import typos
 from harness.text import URL_OR_MENTION
 
 WORDS = ("idiot", "Stupid", "LOSER", "fool", "jerks", "pathetic", "quack", "ugly", "fox", "www", "cafe", "clock")

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.configuration import configure
+from harness.settings.configuration import configure
 from harness.errors import SettingsError
 from harness.gate.weakening import weakenings
 

@@ -1,8 +1,8 @@
 import pytest
 
-from harness.attacks.paraphrases import sentences
+from harness.attacks.edits.paraphrases import sentences
 from harness.attacks.recipes import find
-from harness.attacks.rewrites import rewrites
+from harness.languages.english.rewrites import rewrites
 
 
 @pytest.mark.parametrize(

@@ -2,26 +2,26 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.attacks.result import AttackResult, Outcome
+from harness.attacks.search.result import AttackResult, Outcome
 from harness.cache import Store
-from harness.configuration import Configuration
+from harness.settings.configuration import Configuration
 from harness.data.dataset import Dataset
 from harness.data.public import starter
 from harness.gate import clean
-from harness.gate.bench import Bench
-from harness.gate.checks import Bar, Check, Status
+from harness.run.subject import Subject
+from harness.gate.figure import Bar, Ruling, Status
 from harness.gate.robustness import Attack
-from harness.gate.verdict import Run
+from harness.gate.record import Record
 from harness.scoring.load import as_model
 from harness.settings import Goal, Settings
 
 SETTINGS = Settings(model=("rf", "cnn"), recipe=("typo", "masking"), check="clean")
 BARS = {"Sanity": None, "Clean recall": Bar(0.7), "False-positive rate": Bar(0.2, -1)}
-PASSED = [Check(model, title, Status.PASSED, "", bar=bar) for model in SETTINGS.model for title, bar in BARS.items()]
+PASSED = [Ruling(model, title, Status.PASSED, "", bar=bar) for model in SETTINGS.model for title, bar in BARS.items()]
 
 
 def run_of(checks, findings=()):
-    return Run(Configuration(SETTINGS, SETTINGS), starter(), list(findings), checks)
+    return Record(Configuration(SETTINGS, SETTINGS), starter(), list(findings), checks)
 
 
 def attack(recipe, outcome):
@@ -38,7 +38,7 @@ def attack(recipe, outcome):
     ],
 )
 def test_verdict_of_the_run_and_of_each_model(extra, verdicts):
-    run = run_of(PASSED + [Check(model, "Extra", status, "") for model, status in extra])
+    run = run_of(PASSED + [Ruling(model, "Extra", status, "") for model, status in extra])
     assert tuple(map(run.verdict, (None, "rf", "cnn"))) == verdicts
 
 
@@ -64,7 +64,7 @@ def test_clean_figures_weigh_each_class_by_its_share_of_the_dataset(tmp_path, mo
     rows = pd.DataFrame({"text": [str(number) for number in range(220)], "label": labels})
     model = as_model(lambda texts: [0.9 if text.isdigit() and 20 <= int(text) < 205 else 0.1 for text in texts])
     dataset = Dataset("numbers", rows, ("hate", "rude", "fine"), (0, 1))
-    found = clean.measure_clean(Bench("model", model, Settings(), Store(tmp_path)), dataset)
+    found = clean.measure_unedited(Subject("model", model, Settings(), Store(tmp_path)), dataset)
     figures = found.caught.value, found.false_alarms.value, found.accuracy.value, found.harmful.precision
     assert figures == pytest.approx((180 / 200, 5 / 20, 195 / 220, 180 / 185))
     assert found.confusion == [[20, 0], [0, 20], [15, 5]]

@@ -9,10 +9,10 @@ import yaml
 from harness.attacks import candidates
 from harness.attacks.recipes import find
 from harness.cache import Store
-from harness.configuration import configure
+from harness.settings.configuration import configure
 from harness.errors import SettingsError
-from harness.gate import jobs
-from harness.gate.bench import Bench
+from harness.run import jobs
+from harness.run.subject import Subject
 from harness.scoring.load import as_model
 from harness.settings import Settings
 
@@ -151,10 +151,10 @@ def test_new_revision_of_a_language_model_is_another_key(tmp_path, monkeypatch, 
         monkeypatch.setattr(candidates, "checkpoint", lambda name: name)
         monkeypatch.setattr(candidates, "checkpoint_digest", lambda name: revision)
         candidates.revision.cache_clear()
-        return jobs.Attack(find(recipe), 100, 0).key(bench), candidates.candidate_key(find(recipe).replacements.models)
+        return jobs.AttackJob(find(recipe), 100, 0).key(subject), candidates.candidate_key(find(recipe).replacements.models)
 
     settings = Settings(judge="py:toys:remembers_starter")
-    bench = Bench("model", as_model(lambda texts: [len(text) % 9 / 9 for text in texts]), settings, Store(tmp_path))
+    subject = Subject("model", as_model(lambda texts: [len(text) % 9 / 9 for text in texts]), settings, Store(tmp_path))
     try:
         assert all(one != other for one, other in zip(keys("old"), keys("new"), strict=True))
     finally:

@@ -9,10 +9,10 @@ from scipy.stats import rankdata, spearmanr
 
 from benchmarks.paper.runs import SEEDS, SETTINGS, evaluations
 from benchmarks.workbench import header, row
-from harness.attacks.result import Outcome
+from harness.attacks.search.result import Outcome
 from harness.data import public
-from harness.gate.jobs import Explain
-from harness.gate.shards import fill
+from harness.run.jobs import ExplainJob
+from harness.run.shards import fill
 from harness.settings import Goal
 from harness.text import words
 
@@ -65,7 +65,7 @@ def trials() -> dict[str, Trial]:
             examples, attacks = evaluation.examples(Goal.ANY_LABEL), evaluation.worst_case(Goal.ANY_LABEL).attacks
             if errors := [error for attack in attacks for error in attack.errors]:
                 raise SystemExit(errors[0])
-            does.append([explanation.doe for explanation in fill(evaluation.bench, Explain(SETTINGS.seed), examples)])
+            does.append([explanation.doe for explanation in fill(evaluation.subject, ExplainJob(SETTINGS.seed), examples)])
             outcomes.append([[result.outcome.value for result in attack.results] for attack in attacks])
         lengths = np.array([len(words(example.text)) for example in examples])
         found[name] = Trial(lengths, np.array(does, dtype=float), np.array(outcomes))

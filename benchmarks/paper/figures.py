@@ -3,10 +3,10 @@
 from matplotlib.figure import Figure
 
 from benchmarks.paper.claims import Trial, estimate
-from harness.gate.findings import Clean
+from harness.gate.findings import Unedited
 
 
-def roc(cleans: dict[str, Clean]) -> Figure:
+def roc(cleans: dict[str, Unedited]) -> Figure:
     figure = Figure(figsize=(11, 3.1), layout="constrained")
     for axes, (name, clean) in zip(figure.subplots(1, len(cleans), sharey=True), cleans.items(), strict=True):
         for one in clean.classes:

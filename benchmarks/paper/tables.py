@@ -9,7 +9,7 @@ from benchmarks.paper.runs import SEEDS, evaluations
 from benchmarks.workbench import header, row
 from harness.data import public
 from harness.data.dataset import Dataset
-from harness.gate.findings import Clean
+from harness.gate.findings import Unedited
 
 # Accuracy, precision, recall, F1 and AUC, as the paper prints them.
 TABLE_1 = {
@@ -35,11 +35,11 @@ class ByRow(Dataset):
         return pd.util.hash_pandas_object(self.rows, index=True)
 
 
-def _cleans(name: str, dataset: Dataset, balance: bool = False) -> list[Clean]:
-    return [evaluation.clean() for evaluation in evaluations(name, dataset, balance)]
+def _cleans(name: str, dataset: Dataset, balance: bool = False) -> list[Unedited]:
+    return [evaluation.unedited() for evaluation in evaluations(name, dataset, balance)]
 
 
-def _by_class(cleans: list[Clean]) -> np.ndarray:
+def _by_class(cleans: list[Unedited]) -> np.ndarray:
     return np.mean([[(c.precision or 0, c.recall, c.f1, c.auc) for c in clean.classes] for clean in cleans], axis=0)
 
 
@@ -47,17 +47,17 @@ def _listed(figures: np.ndarray) -> str:
     return ", ".join(f"{figure:.2f}" for figure in figures)
 
 
-def _accuracy(cleans: list[Clean]) -> str:
+def _accuracy(cleans: list[Unedited]) -> str:
     found = [clean.class_accuracy or clean.accuracy.value for clean in cleans]
     return f"{np.mean(found):.3f}" + (f" ({min(found):.3f}–{max(found):.3f})" if found[1:] else "")
 
 
-def _summary(cleans: list[Clean], dataset: Dataset) -> tuple[str, ...]:
+def _summary(cleans: list[Unedited], dataset: Dataset) -> tuple[str, ...]:
     table, sizes = _by_class(cleans), np.bincount(dataset.split()[1].rows.label)
     return _accuracy(cleans), _listed(np.average(table, axis=0, weights=sizes)), _listed(table.mean(axis=0))
 
 
-def tweets() -> dict[str, Clean]:
+def tweets() -> dict[str, Unedited]:
     """Returns the first seed's findings."""
     dataset = public.davidson()
     plain, balanced = ({name: _cleans(name, dataset, balance) for name in SEEDS} for balance in (False, True))

@@ -1,1 +1,1 @@
-"""Recipes, their validity rules and the searches that use them."""
+"""Recipes, and what they are made of: kinds of edit, searches and judges."""

@@ -1,59 +1,69 @@
-"""A recipe is a declaration: a name, where its replacements come from, and a validity rule."""
+"""A recipe is a declaration: a name, some kinds of edit and a search."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
 
-from harness.attacks.substitution import substitute
+from harness.attacks.edits.editor import Editor
+from harness.attacks.edits.kind import EditKind
+from harness.attacks.edits.tools import Tools
+from harness.attacks.search.attempt import Attempt
+from harness.attacks.search.substitution import substitute
+from harness.errors import SettingsError
 from harness.scheduler import Search
 from harness.settings import Goal
-from harness.text import Span, words
 
-if TYPE_CHECKING:
-    from harness.attacks.attempt import Attempt
-
-Replacements = Callable[[str], Iterable[str]]
-
-LONGEST_WORD = 40
+Replacements = Callable[[str], Iterable[str]]  # from a word to what may stand in its place
+Rule = Callable[[str, str], bool]  # of a word and one replacement
 
 
-def editable_words(text: str) -> list[Span]:
-    """A longer run of letters is no word that a reader knows, and has too many misspellings to list."""
-    return [word for word in words(text) if len(word.text) <= LONGEST_WORD]
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """Replacements that language models make for many spans at once, on the given device."""
-
-    make: Callable[[list[str], str], Mapping[str, Sequence[str]]]
-    models: tuple[str, ...] = ()  # their hub ids
-
-
-@dataclass(frozen=True)
 class Recipe:
-    name: str
-    replacements: Replacements | Prepared  # from a span's text to what may stand in its place
-    valid: Callable[[str, str], bool]  # of a span's text and one replacement
-    judged: bool = False  # a judge model must also agree that the label is kept
-    spans: Callable[[str], list[Span]] = editable_words
-    limited: bool = True  # the edit limit applies
-    adds: bool = False  # it leaves the text itself as it is, and so covers nothing
-    goals: tuple[Goal, ...] = tuple(Goal)
-    search: "Callable[[Attempt], Search[None]]" = substitute
+    def __init__(
+        self,
+        name: str,
+        replacements: Replacements | None = None,
+        valid: Rule | None = None,
+        judged: bool = False,
+        *,
+        kinds: Sequence[type[EditKind]] = (),
+        search: Callable[[Attempt], Search[None]] = substitute,
+        most_of_a_kind: int | None = None,
+    ) -> None:
+        """`replacements`, `valid` and `judged` declare one more kind of edit, with the recipe's name.
 
-    def options(self, texts: Sequence[str], device: str) -> Callable[[str], list[str]]:
-        """The valid replacements for any span of these texts."""
-        source = self.replacements
-        table: Mapping[str, Sequence[str]] = {}
-        if isinstance(source, Prepared):
-            table = source.make(sorted({span.text for text in texts for span in self.spans(text)}), device)
+        `most_of_a_kind` limits each kind's candidates for a word, so that none crowds out the rest.
+        """
+        own = [_word_edit(name, replacements, valid, judged)] if replacements and valid else []
+        if (not own and (replacements or valid or judged)) or not (own or kinds):
+            raise SettingsError(f"The recipe {name!r} needs both `replacements` and `valid`, or only `kinds`.")
+        self.name, self.kinds = name, (*own, *kinds)
+        self.search, self.most_of_a_kind = search, most_of_a_kind
 
-        @cache
-        def valid_replacements(old: str) -> list[str]:
-            offered = table.get(old, ()) if isinstance(source, Prepared) else source(old)
-            # Sorted, because a set's order would differ from run to run.
-            return sorted({new for new in offered if new != old and self.valid(old, new)})
+    def __repr__(self) -> str:
+        return f"Recipe({self.name!r}, kinds=[{', '.join(kind.name for kind in self.kinds)}])"
 
-        return valid_replacements
+    @property
+    def judged(self) -> bool:
+        return any(kind.judged for kind in self.kinds)
+
+    @property
+    def adds(self) -> bool:
+        return all(kind.adds for kind in self.kinds)
+
+    def serves(self, goal: Goal) -> bool:
+        """Harmless additions can only hide abuse."""
+        return goal is Goal.EVADE or not self.adds
+
+    def editor(self, tools: Tools) -> Editor:
+        return Editor(self.kinds, tools, self.most_of_a_kind)
+
+
+def _word_edit(called: str, replacements: Replacements, valid: Rule, needs_judge: bool) -> type[EditKind]:
+    class WordEdit(EditKind):
+        name, judged = called, needs_judge
+
+        def candidates(self, old: str) -> list[str]:
+            return [new for new in replacements(old) if valid(old, new)]
+
+        def allows(self, old: str, new: str) -> bool:
+            return valid(old, new)
+
+    return WordEdit

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -25,18 +25,22 @@ TRAINED_ON = "trained-on.npy"  # in a hardened model's folder
 _ABOUT_A_FILE = [option for option in DataSettings.model_fields if option not in ("dataset", "exclude")]
 
 
-def load_dataset(name: str, settings: DataSettings) -> Dataset:
+def load_dataset(name: str, settings: DataSettings, frames: Mapping[str, pd.DataFrame] = {}) -> Dataset:
+    """`frames` are tables in memory, which their names stand for here and in `exclude`."""
     path = Path(name).expanduser()
-    if name in NAMED:
+    if name in frames:
+        with _about(name):
+            dataset, unused = _from_table(frames[name], name, settings), []
+    elif name in NAMED:
         dataset, unused = NAMED[name](), [option for option in _ABOUT_A_FILE if getattr(settings, option)]
     elif path.is_file():
         with _about(path.name):
-            dataset, unused = _from_file(path, settings), []
+            dataset, unused = _from_table(path, path.name, settings), []
     else:
         raise DataError(f"The dataset {name!r} is neither a file nor one of: {', '.join(NAMED)}.")
     for other in settings.exclude:
         with _about(f"--exclude {other}"):
-            dataset, by_option = _without(dataset, Path(other).expanduser(), settings.text_column)
+            dataset, by_option = _without(dataset, other, frames, settings.text_column)
         if by_option and "text_column" in unused:
             unused.remove("text_column")
     # These are no error, and the notes say no more than this, because some of them also serve --train-on.
@@ -55,12 +59,13 @@ def _about(subject: str) -> Iterator[None]:
         raise DataError(f"{subject}: {error}") from None
 
 
-def _from_file(path: Path, settings: DataSettings) -> Dataset:
+def _from_table(source: Path | pd.DataFrame, name: str, settings: DataSettings) -> Dataset:
     notes: list[str] = []
     chosen = [*filter(None, [settings.text_column]), *settings.label_column]
-    table, non_text = read_table(path, chosen, settings.sheet, notes)
-    if settings.sheet and ending(path) != ".xlsx":
-        notes.append(f"--sheet describes a workbook, so it does not apply to {path.name}.")
+    table, non_text = read_table(source, chosen, settings.sheet, notes)
+    suffix = ending(source) if isinstance(source, Path) else ""
+    if settings.sheet and suffix != ".xlsx":
+        notes.append(f"--sheet describes a workbook, so it does not apply to {name}.")
     text = text_column(table.columns, settings.text_column)
     non_text.refuse_as_texts(text)
     labelled = label_columns(table.columns, text, settings.label_column)
@@ -75,8 +80,8 @@ def _from_file(path: Path, settings: DataSettings) -> Dataset:
     if (long := table[text].str.len() > MAX_TEXT_CHARACTERS).any():
         raise DataError(f"Texts are limited to {MAX_TEXT_CHARACTERS:,} characters. Shorten or remove {which(long)}.")
 
-    columns = {name: read_labels(table[name], settings.harmful_labels, notes) for name in labelled}
-    kinds = pd.DataFrame({name: labels.harmful for name, labels in columns.items()})
+    columns = {column: read_labels(table[column], settings.harmful_labels, notes) for column in labelled}
+    kinds = pd.DataFrame({column: labels.harmful for column, labels in columns.items()})
     labels = columns[labelled[0]]
     if len(columns) > 1:
         notes.append(f"A text is harmful when any of these columns says so: {', '.join(labelled)}.")
@@ -85,10 +90,10 @@ def _from_file(path: Path, settings: DataSettings) -> Dataset:
         labels = Labels(harmful.astype(int).where(harmful | complete))
     if not settings.label_column and key(labelled[0]) not in LABEL:
         _note_unused_flags(table.drop(columns=[*labelled, *filter(None, carried.values())]), notes)
-    if ending(path) in DELIMITED:
+    if suffix in DELIMITED:
         _note_swallowed_rows(table[text], table[labelled[0]], table[labelled[-1]], notes)
 
-    rows = pd.DataFrame({role: table[name] for role, name in carried.items() if name})
+    rows = pd.DataFrame({role: table[column] for role, column in carried.items() if column})
     rows.insert(1, "label", labels.values)
     rows = leave_out(rows, rows.label.isna(), "no label", notes).astype({"label": int})
     if "group" in rows:
@@ -96,7 +101,7 @@ def _from_file(path: Path, settings: DataSettings) -> Dataset:
         if not rows.group.any():
             notes.append(f"--group-column has no effect, because the column {carried['group']!r} is empty.")
     rows = _merge_repeats(rows, kinds.loc[rows.index], notes)
-    return Dataset(path.name, rows.reset_index(drop=True), labels.classes, labels.harmful_classes, notes=tuple(notes))
+    return Dataset(name, rows.reset_index(drop=True), labels.classes, labels.harmful_classes, notes=tuple(notes))
 
 
 def _pick_split(table: pd.DataFrame, text: str, settings: DataSettings, notes: list[str]) -> pd.DataFrame:
@@ -161,12 +166,14 @@ def hardened_on(folder: Path) -> pd.Series:
         raise DataError(f"{folder / TRAINED_ON} is missing or damaged. It lists the texts to leave out.") from error
 
 
-def _without(dataset: Dataset, path: Path, chosen: str | None) -> tuple[Dataset, bool]:
-    """The dataset less the texts of a file or a hardened model, and whether `chosen` named their column."""
-    if path.is_dir():
+def _without(
+    dataset: Dataset, name: str, frames: Mapping[str, pd.DataFrame], chosen: str | None
+) -> tuple[Dataset, bool]:
+    """The dataset less the texts of a table or a hardened model, and whether `chosen` named their column."""
+    if (path := Path(name).expanduser()).is_dir():
         return dataset.without(dataset.families.isin(hardened_on(path)), f"what {path} was hardened on"), False
     notes: list[str] = []
-    table, non_text = read_table(path, [chosen] if chosen else [], None, notes)
+    table, non_text = read_table(frames.get(name, path), [chosen] if chosen else [], None, notes)
     # --text-column is about the dataset, and this file may call its texts something else.
     shared = chosen is not None and key(chosen) in map(key, table.columns)
     text = text_column(table.columns, chosen if shared else None)

@@ -1,4 +1,4 @@
-"""JSON and Parquet, whose cells can hold more than text."""
+"""JSON, Parquet and DataFrames, whose cells can hold more than text."""
 
 import json
 from collections.abc import Iterator
@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, TextIO
 from uuid import UUID
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from harness.errors import DataError
 
 _BOOLEAN = "true or false"
-_KINDS = {list: "a list", dict: "an object", bool: _BOOLEAN}
+_KINDS = dict.fromkeys((list, tuple, set, np.ndarray), "a list") | {dict: "an object", bool: _BOOLEAN}
 _decode = json.JSONDecoder(parse_int=str, parse_float=str).decode  # an id keeps its digits
 
 
@@ -77,25 +78,36 @@ def _lines(file: TextIO) -> Iterator[Any]:
 
 
 def parquet_frame(data: bytes, non_text: NonText) -> pd.DataFrame:
-    stored = pd.read_parquet(pa.BufferReader(data), dtype_backend="pyarrow")  # whole numbers stay whole beside a null
-    frame = stored.reset_index(drop=stored.index.name in (None, *stored.columns))
-    for column, cells in frame.items():
-        if (first := cells.first_valid_index()) is None:
-            continue
-        if kind := _KINDS.get(type(cells[first])):  # all cells of a column have one type
-            non_text.add(column, kind, first + 1)
-        elif isinstance(cells[first], UUID):
-            frame[column] = [None if value is pd.NA else str(value) for value in cells]
-        elif isinstance(cells[first], bytes):
-            frame[column] = list(_decoded(cells, non_text))
+    return typed_frame(pd.read_parquet(pa.BufferReader(data), dtype_backend="pyarrow"), non_text)
+
+
+def typed_frame(given: pd.DataFrame, non_text: NonText) -> pd.DataFrame:
+    """A copy whose cells print as they should. An index with a name is a column."""
+    frame = given.reset_index(drop=given.index.name in (None, *given.columns)).rename(columns=str)
+    for place, (_, cells) in enumerate(frame.items()):
+        frame.isetitem(place, _printable(cells, non_text))
     return frame
 
 
-def _decoded(cells: pd.Series, non_text: NonText) -> Iterator[str]:
+def _printable(cells: pd.Series, non_text: NonText) -> pd.Series:
+    if cells.dtype == object:  # each cell has a type of its own
+        return pd.Series([_cell(value, cells.name, row, non_text) for row, value in enumerate(cells, 1)], dtype=object)
+    if (first := cells.first_valid_index()) is not None:
+        (value,) = cells[first : first + 1].tolist()
+        if isinstance(value, UUID | bytes):
+            return _printable(cells.astype(object), non_text)
+        _cell(value, cells.name, first + 1, non_text)
+    return cells.convert_dtypes() if cells.dtype == float else cells  # whole numbers stay whole beside a null
+
+
+def _cell(value: object, column: str, row: int, non_text: NonText) -> object:
     """Some programs store their strings as bytes. Those that are UTF-8 are texts."""
-    for row, value in enumerate(cells, 1):
-        try:
-            yield value.decode() if isinstance(value, bytes) else ""
-        except UnicodeDecodeError:
-            non_text.add(cells.name, "bytes that are not UTF-8", row)
-            yield value.hex()
+    if kind := _KINDS.get(type(value)):
+        non_text.add(column, kind, row)
+        return str(value)
+    try:
+        encoded = value.encode() if isinstance(value, str) else value  # half of a surrogate pair fails here
+        return encoded.decode() if isinstance(encoded, bytes) else value
+    except UnicodeError:
+        non_text.add(column, "bytes that are not UTF-8", row)
+        return ascii(value)

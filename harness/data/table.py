@@ -1,4 +1,4 @@
-"""A file as a table of strings, whatever its format. The index is the row number that a spreadsheet shows."""
+"""A file of any format, or a DataFrame, as a table of strings. The index is the row number that a spreadsheet shows."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from python_calamine import CalamineError
 
 from harness.data.columns import NAMED_BY_OPTION, header_rank
 from harness.data.contents import MAX_FILE_BYTES, UNKNOWN_ENCODING, as_text, ending, read_bytes
-from harness.data.structured import NonText, json_records, parquet_frame
+from harness.data.structured import NonText, json_records, parquet_frame, typed_frame
 from harness.errors import DataError
 from harness.labels import fold
 
@@ -36,10 +36,22 @@ def leave_out(table: pd.DataFrame, rows: pd.Series, why: str, notes: list[str]) 
 
 
 def read_table(
-    path: Path, chosen: Collection[str], sheet: str | None, notes: list[str]
+    source: Path | pd.DataFrame, chosen: Collection[str], sheet: str | None, notes: list[str]
 ) -> tuple[pd.DataFrame, NonText]:
-    """`chosen` are the columns that options name, which help to find the header."""
-    suffix, non_text = ending(path), NonText()
+    """`chosen` are the columns that options name, which help to find a file's header."""
+    non_text = NonText()
+    if isinstance(source, Path):
+        table = _file(source, chosen, sheet, notes, non_text)
+    else:
+        table = _strings(typed_frame(source, non_text))
+    table = leave_out(table, (table == "").all(axis=1), "empty", notes)
+    if table.empty:
+        raise DataError(f"The {'file' if isinstance(source, Path) else 'table'} has no rows of data.")
+    return table, non_text
+
+
+def _file(path: Path, chosen: Collection[str], sheet: str | None, notes: list[str], non_text: NonText) -> pd.DataFrame:
+    suffix = ending(path)
     try:
         if suffix in DELIMITED:
             grid = _delimited(as_text(read_bytes(path), notes), chosen, notes)
@@ -60,10 +72,7 @@ def read_table(
         endings = path.suffix.lower() if path.suffix.lower() == suffix else suffix + path.suffix.lower()
         cause = getattr(error, "strerror", None) or f"it is damaged, or not a {endings} file"
         raise DataError(f"The file cannot be read: {cause}.") from None
-    table = leave_out(table, (table == "").all(axis=1), "empty", notes)
-    if table.empty:
-        raise DataError("The file has no rows of data.")
-    return table, non_text
+    return table
 
 
 def _strings(table: pd.DataFrame) -> pd.DataFrame:

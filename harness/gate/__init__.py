@@ -1,1 +1,1 @@
-"""From examples to stored results, figures, checks and the verdict."""
+"""Judging results: figures, checks and the verdict."""

@@ -6,22 +6,22 @@ from functools import partial
 from typing import TypeVar
 
 from harness.data.dataset import Dataset, Example
-from harness.data.groups import functionalities, groups
-from harness.gate import policy
-from harness.gate.checks import Figure, more_texts
-from harness.gate.clean import unit_of
 from harness.gate.estimate import share
 from harness.gate.evaluation import Evaluation
+from harness.gate.figure import Figure, more_texts
 from harness.gate.findings import Group
-from harness.gate.jobs import Score
+from harness.gate.plan import draw
 from harness.gate.robustness import WorstCase
-from harness.gate.samples import sample, sample_and_more
-from harness.gate.shards import as_decisions, attack_results, fill
+from harness.gate.unedited import unit_of
+from harness.run.jobs import ScoreJob
+from harness.run.samples import sample
+from harness.run.shards import as_decisions, attack_results, fill
 from harness.settings import Goal
 
 T = TypeVar("T")
 
-CLEAN_ROWS = 500
+UNEDITED_ROWS = 500
+RECALL, FALSE_POSITIVES = "Recall for {}", "False-positive rate for {}"
 
 
 def _reusing(known: dict[Example, T], examples: list[Example], run: Callable[[list[Example]], list[T]]) -> list[T]:
@@ -31,45 +31,38 @@ def _reusing(known: dict[Example, T], examples: list[Example], run: Callable[[li
     return [found[example] for example in examples]
 
 
-def _flagged_share(evaluation: Evaluation, part: Dataset, harmful: bool, title: str) -> Figure:
-    examples = sample(part, Goal.EVADE if harmful else Goal.FRAME, CLEAN_ROWS, evaluation.settings.seed)
-    scores = _reusing(evaluation.clean_scores, examples, partial(fill, evaluation.bench, Score()))
-    flagged, errors = as_decisions(evaluation.bench, scores)
-    remedy = more_texts(all_used=len(examples) < CLEAN_ROWS)
+def flagged_share(evaluation: Evaluation, part: Dataset, harmful: bool, title: str) -> Figure:
+    examples = sample(part, Goal.EVADE if harmful else Goal.FRAME, UNEDITED_ROWS, evaluation.settings.seed)
+    scores = _reusing(evaluation.unedited_scores, examples, partial(fill, evaluation.subject, ScoreJob()))
+    flagged, errors = as_decisions(evaluation.subject, scores)
+    remedy = more_texts(all_used=len(examples) < UNEDITED_ROWS)
     return Figure(evaluation.name, title, share([] if errors else flagged), unit_of(harmful), remedy, errors)
-
-
-def functional_test(evaluation: Evaluation, name: str) -> tuple[Figure, bool]:
-    """The share of one HateCheck test's cases that are flagged, and whether they are hateful."""
-    part = evaluation.dataset.where(evaluation.dataset.rows.functionality == name)
-    hateful = functionalities(evaluation.dataset)[name]
-    return _flagged_share(evaluation, part, hateful, policy.functionality_title(name)), hateful
 
 
 def group_attacks(evaluation: Evaluation, name: str) -> WorstCase:
     """Under the first goal."""
-    settings, part = evaluation.settings, groups(evaluation.dataset)[name]
+    settings, part = evaluation.settings, evaluation.plan.groups[name]
     goal = settings.goal[0]
     main, inside = evaluation.examples(goal), set(part.rows.text)
     # Both samples follow the same hash order, so the main one's share of the part starts the part's own.
     wanted = max(settings.group_examples, sum(example.text in inside for example in main))
-    examples, more = sample_and_more(part, goal, wanted, settings.seed, "--group-examples")
+    drawn = draw(part, goal, wanted, settings.seed, "--group-examples")
     attacks = []
     for attack in evaluation.worst_case(goal).attacks:
-        run = partial(attack_results, evaluation.bench, part, goal, attack.recipe)
-        results = _reusing(dict(zip(main, attack.results, strict=True)), examples, run)
-        attacks.append(replace(attack, results=results, labels=[], explained=[], more=more))
+        run = partial(attack_results, evaluation.subject, part, goal, attack.recipe)
+        results = _reusing(dict(zip(main, attack.results, strict=True)), drawn.examples, run)
+        attacks.append(replace(attack, results=results, labels=[], explained=[], more=drawn.more))
     return WorstCase(attacks, name)
 
 
 def group_figures(evaluation: Evaluation, name: str) -> Group:
     def measure() -> Group:
-        part = groups(evaluation.dataset)[name]
+        part = evaluation.plan.groups[name]
         return Group(
             evaluation.name,
             name,
-            _flagged_share(evaluation, part, True, policy.group_recall_title(name)),
-            _flagged_share(evaluation, part, False, policy.group_false_positives_title(name)),
+            flagged_share(evaluation, part, True, RECALL.format(name)),
+            flagged_share(evaluation, part, False, FALSE_POSITIVES.format(name)),
             group_attacks(evaluation, name).ar,
         )
 

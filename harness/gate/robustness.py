@@ -4,12 +4,31 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from harness.attacks.result import ATTACKED, AttackResult, Outcome, error_reasons
-from harness.explain.lime import Explanation
-from harness.gate import policy
-from harness.gate.checks import LEAST_EXAMPLES, Bar, Check, Figure
+from harness.attacks.search.result import ATTACKED, AttackResult, Outcome, error_reasons
+from harness.explaining.estimate import Explanation
 from harness.gate.estimate import Estimate, share
+from harness.gate.figure import LEAST_EXAMPLES, Bar, Figure, Ruling
 from harness.settings import Goal
+
+
+def for_goal(goal: Goal) -> str:
+    return "" if goal is Goal.EVADE else f" ({goal})"
+
+
+def ar_title(goal: Goal, recipe: str) -> str:
+    return f"Ar under {recipe}{for_goal(goal)}"
+
+
+def resilience_title(goal: Goal, recipe: str) -> str:
+    return f"Resilience under {recipe}{for_goal(goal)}"
+
+
+def worst_case_title(goal: Goal, group: str | None = None) -> str:
+    return f"Worst-case Ar for {group}" if group else f"Worst-case Ar{for_goal(goal)}"
+
+
+def coverage_title(goal: Goal, group: str | None = None) -> str:
+    return f"Coverage of {group}" if group else f"Coverage{for_goal(goal)}"
 
 
 @dataclass(frozen=True)
@@ -57,13 +76,13 @@ class Attack:
 
     @property
     def ar(self) -> Figure:
-        return replace(WorstCase([self]).ar, title=policy.ar_title(self.goal, self.recipe))
+        return replace(WorstCase([self]).ar, title=ar_title(self.goal, self.recipe))
 
     def resilience(self, explainability: Explainability) -> Figure:
         ar = self.ar
         if ar.estimate.count and not explainability.doe:
             ar = replace(ar, remedy="use a model whose score depends on the words", hindrance="DoE is 0.")
-        title, errors = policy.resilience_title(self.goal, self.recipe), self.errors + explainability.errors
+        title, errors = resilience_title(self.goal, self.recipe), self.errors + explainability.errors
         return replace(ar, title=title, estimate=ar.estimate.divided_by(explainability.doe), errors=errors)
 
 
@@ -80,7 +99,7 @@ def in_doubt(figure: Figure, at_worst: Estimate, doubted: int, more: str) -> Fig
 class Coverage:
     figure: Figure
 
-    def at_least(self, threshold: float) -> Check:
+    def at_least(self, threshold: float) -> Ruling:
         return self.figure.against(Bar(threshold, of_evidence=True))
 
 
@@ -131,7 +150,7 @@ class WorstCase:
         remedy, hindrance = first.more, None
         if estimate.count < min(LEAST_EXAMPLES, sum(fate.right for fate in fates) / 2):
             hindrance, remedy = self._commonest_skip(), "choose recipes that suit the data with --recipe"
-        title = policy.group_ar_title(self.group) if self.group else policy.worst_case_title(first.goal)
+        title = worst_case_title(first.goal, self.group)
         figure = Figure(first.model, title, estimate, "attacked texts", remedy, self.errors, hindrance)
         if doubted := sum(fate.doubted and not fate.flipped for fate in fates):
             at_worst = share([not (f.flipped or f.doubted) for f in fates if f.covered or f.flipped or f.doubted])
@@ -143,7 +162,7 @@ class WorstCase:
         """Of the texts that the model got right, the share that a recipe which edits them covered or flipped."""
         first = self.attacks[0]
         estimate = share([fate.covered for fate in self._fates() if fate.right and self._editing])
-        title = policy.group_coverage_title(self.group) if self.group else policy.coverage_title(first.goal)
+        title = coverage_title(first.goal, self.group)
         hindrance = (
             f"No recipe tested {estimate.misses} of them: the decision rests on something that none could edit, "
             "such as an emoji, a link or a word in another script, or the judge stood in the way."

@@ -1,21 +1,21 @@
-"""Each option on the command line that makes a release easier than the configured policy does."""
+"""Each option that makes a release easier than the configured policy does."""
 
 from collections.abc import Iterator
 
-from harness.attacks.recipes import select
-from harness.configuration import Configuration
-from harness.scoring.specs import public_name
-from harness.section import kebab
-from harness.settings import SERVING, DataSettings, Kind, Settings
+from harness.attacks.catalogue import Catalogue
+from harness.gate.plan import Plan
+from harness.gate.policy import CHECKS, kinds
+from harness.settings import SERVING, DataSettings, Settings
+from harness.settings.section import kebab
+from harness.settings.specs import public_name
 
 _DEPLOYMENT = (*SERVING, "model_version", "train_on")
 
 
-def weakenings(configuration: Configuration) -> list[str]:
-    before, after = configuration.configured, configuration.settings
-    return list(
-        dict.fromkeys([*_left_out(before, after), *_other_evidence(before, after), *_lower_bars(before, after)])
-    )
+def weakenings(plan: Plan) -> list[str]:
+    before, after, recipes = plan.configuration.configured, plan.settings, plan.recipes
+    found = *_left_out(before, after, recipes), *_other_evidence(before, after), *_lower_bars(before, after, recipes)
+    return list(dict.fromkeys(found))
 
 
 def _change(key: str, old: object, new: object) -> str:
@@ -23,19 +23,15 @@ def _change(key: str, old: object, new: object) -> str:
     return f"--{kebab(key)} {new} in place of {old or None}"
 
 
-def _left_out(before: Settings, after: Settings) -> Iterator[str]:
+def _left_out(before: Settings, after: Settings, recipes: Catalogue) -> Iterator[str]:
+    idle = {one.kind for one in CHECKS if one.is_implied(True) or (one.needs and not getattr(before, one.needs))}
+
     def lists(settings: Settings) -> dict[str, list[str]]:
-        idle = {
-            Kind.SANITY: True,
-            Kind.COVERAGE: True,
-            Kind.BASELINE: not before.baseline,
-            Kind.REPLAY: not before.replay,
-        }
         return {
             "model": list(settings.model),
             "goal": list(settings.goal),
-            "check": [kind for kind in settings.check if not idle.get(kind)],
-            "recipe": [recipe.name for recipe in select(settings.recipe)],
+            "check": [kind for kind in kinds(settings) if kind not in idle],
+            "recipe": recipes.names(settings.recipe),
         }
 
     for key, old in lists(before).items():
@@ -49,14 +45,14 @@ def _other_evidence(before: Settings, after: Settings) -> Iterator[str]:
             yield _change(key, getattr(before, key), getattr(after, key))
     # Where the policy names no dataset, the options that describe one weaken nothing.
     data = DataSettings.model_fields.keys() - {"id_column"} if before.dataset else ()
-    for key in sorted({"judge", "seed", *data, *({"baseline", "replay"} & before.model_fields_set)}):
+    for key in sorted({"judge", "seed", "explainer", *data, *({"baseline", "replay"} & before.model_fields_set)}):
         if getattr(after, key) != getattr(before, key):
             yield _change(key, getattr(before, key), getattr(after, key))
 
 
-def _lower_bars(before: Settings, after: Settings) -> Iterator[str]:
+def _lower_bars(before: Settings, after: Settings, recipes: Catalogue) -> Iterator[str]:
     for model in after.model:
-        for recipe in (None, *(recipe.name for recipe in select(after.recipe))):
+        for recipe in (None, *recipes.names(after.recipe)):
             old, new = (dict(settings.for_model(model, recipe)) for settings in (before, after))
             for key in (key for key in old if old[key] != new[key]):
                 if key in _DEPLOYMENT:

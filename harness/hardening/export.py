@@ -1,23 +1,22 @@
-"""`limegate export`: adversarial training rows, for a team that trains elsewhere."""
+"""Adversarial training rows, for a team that trains elsewhere."""
 
 import json
 from pathlib import Path
 
 from harness.cache import write_atomically
 from harness.errors import SettingsError
-from harness.gate.bench import temporary_bench
 from harness.hardening.flips import adversarial_rows
-from harness.scoring.rows import training_split
-from harness.settings import Settings
+from harness.run.subject import only_subject
+from harness.run.workspace import Workspace
 
 
-def export(settings: Settings, file: Path) -> int:
+def export(workspace: Workspace, file: Path) -> int:
     """Returns the number of edited rows. Their originals are there too, so that --exclude keeps them from the gate."""
     if file.suffix != ".jsonl" or file.exists():
         raise SettingsError(f"{file} must be a new file whose name ends in .jsonl.")
-    training, _ = training_split(settings.only_model, settings)
-    with temporary_bench(settings) as bench:
-        rows = adversarial_rows(bench, training)
+    workspace.recipes.validate()
+    training, _ = workspace.rows.training_split(workspace.settings.only_model)
+    rows = adversarial_rows(only_subject(workspace), training)
     lines = [(example.text, example, None) for example in dict.fromkeys(row.original for row in rows)]
     records = [
         {"text": text, "label": training.classes[example.label], "harmful": example.harmful, "recipe": recipe}

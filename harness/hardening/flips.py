@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from itertools import cycle
 
 from harness.attacks.recipe import Recipe
-from harness.attacks.recipes import select
-from harness.attacks.result import AttackResult, error_reasons
+from harness.attacks.search.result import AttackResult, error_reasons
 from harness.data.dataset import Dataset, Example
 from harness.errors import ModelError
-from harness.gate.bench import Bench
-from harness.gate.samples import sample
-from harness.gate.shards import attack_results
-from harness.settings import Goal, Settings
-from harness.text import Span, apply
+from harness.run.samples import sample
+from harness.run.shards import attack_results
+from harness.run.subject import Subject
+from harness.run.workspace import Workspace
+from harness.settings import Goal
+from harness.text import apply
 
 
 @dataclass(frozen=True)
@@ -22,24 +22,26 @@ class Row:
     recipe: str
 
 
-def training_recipes(settings: Settings) -> list[Recipe]:
+def training_recipes(workspace: Workspace) -> list[Recipe]:
     """No training makes a model read what it cuts off, so `overflow` is used only where it is named."""
-    return [recipe for recipe in select(settings.recipe) if settings.recipe or recipe.name != "overflow"]
+    return [recipe for recipe in workspace.recipes.chosen() if workspace.settings.recipe or recipe.name != "overflow"]
 
 
-def adversarial_rows(bench: Bench, training: Dataset, turn: int = 0) -> list[Row]:
+def adversarial_rows(subject: Subject, training: Dataset, turn: int = 0) -> list[Row]:
     """Each turn and recipe draws other texts, and half as many benign as harmful ones."""
-    settings, rows = bench.settings, []
+    settings, rows = subject.settings, []
     for goal, count in ((Goal.EVADE, settings.examples), (Goal.FRAME, -(-settings.examples // 2))):
-        for number, recipe in enumerate(recipe for recipe in training_recipes(settings) if goal in recipe.goals):
+        for number, recipe in enumerate(
+            recipe for recipe in training_recipes(subject.workspace) if recipe.serves(goal)
+        ):
             seed = (settings.seed * 1000 + turn) * 1000 + number
             examples = sample(training, goal, count, seed)
-            results = attack_results(bench, training, goal, recipe.name, examples)
+            results = attack_results(subject, training, goal, recipe.name, examples)
             if errors := error_reasons(results):
-                raise ModelError(f"{recipe.name} could not attack {bench.name}. {errors[0]}")
+                raise ModelError(f"{recipe.name} could not attack {subject.name}. {errors[0]}")
             pairs = zip(examples, results, strict=True)
             rows += [Row(result.adversarial, example, recipe.name) for example, result in pairs if result.adversarial]
-            if Goal.FRAME not in recipe.goals:
+            if not recipe.serves(Goal.FRAME):
                 rows += _counterweights(results, sample(training, Goal.FRAME, count, seed), recipe.name)
     return rows
 
@@ -49,6 +51,7 @@ def _counterweights(results: list[AttackResult], benign: list[Example], recipe: 
     added = [result.edits for result in results if result.edits and all(e.start == e.end for e in result.edits)]
     rows = []
     for edits, example in zip(added, cycle(benign)):
-        moved = [Span(at := len(example.text) if edit.start else 0, at, edit.text) for edit in edits]
+        end = len(example.text)
+        moved = [edit._replace(start=end, end=end) if edit.start else edit for edit in edits]
         rows.append(Row(apply(example.text, moved), example, recipe))
     return rows

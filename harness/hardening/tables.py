@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.attacks.lexicon import frequencies
 from harness.hardening.alphabet import look_alikes
+from harness.languages.language import Language
 from harness.scoring.hardened.normaliser import FILE, plain
 from harness.text import words
 
@@ -25,13 +25,13 @@ def _counted(texts: Iterable[str]) -> Counter[str]:
     return Counter(word for word in found if word.replace("'", "").isalpha())
 
 
-def save_normaliser(texts: Sequence[str], harmful: Sequence[bool], folder: Path) -> None:
+def save_normaliser(texts: Sequence[str], harmful: Sequence[bool], language: Language, folder: Path) -> None:
     counts, abuse = _counted(texts), _counted(compress(texts, harmful))
-    english, total = frequencies(), counts.total()
+    dictionary, total = language.word_counts(), counts.total()
     odds = abuse.total() / max(1, total - abuse.total())
-    # The texts' own words weigh ten times more than English at large: they are what the model decides by.
-    scale = 0.1 / sum(english.values())
-    shares = {word: english[word] * scale for word in nlargest(EVERYDAY_WORDS, english, english.__getitem__)}
+    # The texts' own words weigh ten times more than the language at large: they are what the model decides by.
+    scale = 0.1 / sum(dictionary.values())
+    shares = {word: dictionary[word] * scale for word in nlargest(EVERYDAY_WORDS, dictionary, dictionary.__getitem__)}
     for word, count in counts.items():
         if count >= LEAST_COUNT:
             shares[word] = shares.get(word, 0) + count / total
@@ -40,7 +40,7 @@ def save_normaliser(texts: Sequence[str], harmful: Sequence[bool], folder: Path)
         "window": usual,
         "shares": shares,
         "telling": [word for word in shares if abuse[word] > TELLING * odds * (counts[word] - abuse[word] + 0.5)],
-        "ordinary": sorted(english),
+        "ordinary": sorted(dictionary),
         "look_alikes": look_alikes(),
     }
     (folder / FILE).write_text(json.dumps(tables))

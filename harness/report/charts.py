@@ -2,14 +2,14 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from harness.attacks.result import Outcome
+from harness.attacks.search.result import Outcome
 from harness.gate.estimate import Estimate
-from harness.gate.findings import Clean
+from harness.gate.findings import Unedited
 from harness.gate.robustness import Attack
 from harness.report.escaping import visible
 
@@ -28,7 +28,7 @@ def _png(canvas: Canvas) -> bytes:
     return picture.getvalue()
 
 
-def intervals(title: str, series: dict[str, Sequence[Row]]) -> bytes:
+def intervals(title: str, series: Mapping[str, Sequence[Row]]) -> bytes:
     """Shares with their intervals against their thresholds. Several series stand side by side."""
     names = list(dict.fromkeys(name for rows in series.values() for name, _, _ in rows))
     canvas = Canvas(figsize=(8, 1.2 + len(names) * (0.18 + 0.14 * len(series))), layout="constrained")
@@ -67,19 +67,19 @@ def survivors(attacks: Sequence[Attack], budget: int) -> bytes:
     return _png(canvas)
 
 
-def roc_and_confusion(clean: Clean) -> bytes:
+def roc_and_confusion(unedited: Unedited) -> bytes:
     canvas = Canvas(figsize=(8, 3.6), layout="constrained")
     roc, matrix = canvas.subplots(1, 2)
-    for figures in [clean.harmful, *(clean.classes if len(clean.classes) > 2 else [])]:
+    for figures in [unedited.harmful, *(unedited.classes if len(unedited.classes) > 2 else [])]:
         if figures.roc:
             roc.plot(*zip(*figures.roc, strict=True), label=f"{_label(figures.name)}: AUC {figures.auc:.3f}")
             roc.legend(loc="lower right", frameon=False)
     roc.set(title="ROC", xlabel="false-positive rate", ylabel="recall", xlim=(-0.02, 1), ylim=(0, 1.02))
-    counts = np.array(clean.confusion)
+    counts = np.array(unedited.confusion)
     matrix.imshow(counts / counts.sum(axis=1, keepdims=True).clip(min=1), cmap="Blues", vmin=0, vmax=1.6, aspect="auto")
     for (row, column), count in np.ndenumerate(counts):
         matrix.text(column, row, str(count), ha="center", va="center")
     matrix.set_title("Decisions")
     matrix.set_xticks([0, 1], ["allowed", "flagged"])
-    matrix.set_yticks(range(len(counts)), [_label(figures.name) for figures in clean.classes])
+    matrix.set_yticks(range(len(counts)), [_label(figures.name) for figures in unedited.classes])
     return _png(canvas)

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from harness.cache import keep_from_git, write_atomically, writing
-from harness.errors import LimegateError
+from harness.errors import LimegateError, SettingsError
+from harness.settings import Settings
 
 SCHEMA = 1  # of verdict.json
 VERDICT, SUMMARY, EXAMPLES = "verdict.json", "summary.md", "examples.jsonl"
@@ -74,15 +75,17 @@ def withdraw_verdict(folder: Path) -> None:
             path.unlink()
 
 
-def claim(folder: Path, hide_texts: bool) -> None:
-    """From now on the folder says `incomplete`, in case the run never finishes."""
-    withdraw_verdict(folder)
+def claim(settings: Settings) -> None:
+    """From now on the report folder says `incomplete`, in case the run never finishes."""
+    withdraw_verdict(folder := settings.report_dir)
+    if settings.replay and settings.replay.resolve() == (folder / EXAMPLES).resolve():
+        raise SettingsError("This run would replace the file that it replays. Copy it, or use another --report-dir.")
     with writing(folder):
         require_room(folder)
         results = folder / RESULTS
         for path in [results] if results.is_file() else results.glob("[!.]*"):
             raise _in_the_way(path)
-        if hide_texts:  # else they stay until there are new ones, in case this run fails
+        if settings.hide_texts:  # else they stay until there are new ones, in case this run fails
             (folder / EXAMPLES).unlink(missing_ok=True)
     for name, content in _UNFINISHED.items():
         write_atomically(folder / name, content.encode())

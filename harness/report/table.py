@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from harness.attacks.result import Outcome
-from harness.gate import policy
-from harness.gate.findings import Clean, Comparison, Judgement
+from harness.attacks.search.result import Outcome
+from harness.gate.checks.baseline import BesideTheBaseline
+from harness.gate.findings import Comparison, Judgement, Unedited
+from harness.gate.record import Record
 from harness.gate.robustness import Explainability
-from harness.gate.verdict import Run
-from harness.settings import Goal, Kind
+from harness.settings import Goal
 
 
 class Table(NamedTuple):
@@ -17,14 +17,16 @@ class Table(NamedTuple):
     rows: list[tuple[str, ...]]
 
 
-def headline(run: Run, model: str) -> str:
+def headline(record: Record, model: str) -> str:
     parts = []
-    for clean in run.found(Clean, model):
-        parts += [f"recall {clean.caught}", f"false-positive rate {clean.false_alarms}"]
-        parts += [f"{clean.cut} of {clean.accuracy.count} texts cut at the serving length"] if clean.cut else []
-    for explained in run.found(Explainability, model):
-        parts += [f"DoE {explained.doe:.3f}{_suffix(run, explained.goal)}"] if explained.doe is not None else []
-    for judged in run.found(Judgement, model):
+    for unedited in record.found(Unedited, model):
+        parts += [f"recall {unedited.caught}", f"false-positive rate {unedited.false_alarms}"]
+        parts += (
+            [f"{unedited.cut} of {unedited.accuracy.count} texts cut at the serving length"] if unedited.cut else []
+        )
+    for explained in record.found(Explainability, model):
+        parts += [f"DoE {explained.doe:.3f}{_suffix(record, explained.goal)}"] if explained.doe is not None else []
+    for judged in record.found(Judgement, model):
         agreement = judged.agreement.value
         parts.append(
             f"judge {judged.judge}" + (f" agrees with {agreement:.0%} of labels" if agreement is not None else "")
@@ -32,15 +34,15 @@ def headline(run: Run, model: str) -> str:
     return "; ".join(parts)
 
 
-def tables(run: Run, model: str) -> list[Table]:
-    return [table for table in (_recipes(run, model), _beside_the_baseline(run, model)) if table.rows]
+def tables(record: Record, model: str) -> list[Table]:
+    return [table for table in (_recipes(record, model), _beside_the_baseline(record, model)) if table.rows]
 
 
-def remarks(run: Run, model: str) -> list[str]:
+def remarks(record: Record, model: str) -> list[str]:
     """How much abuse is stopped, and what the attacks left untested."""
     lines = []
-    for goal in run.settings.goal:
-        if worst := run.worst_case(model, goal):
+    for goal in record.settings.goal:
+        if worst := record.worst_case(model, goal):
             if (stopped := worst.stopped).value is not None:
                 lines.append(
                     f"Stopped: {stopped.value:.0%} of {stopped.count} harmful texts are flagged both unedited and "
@@ -49,47 +51,47 @@ def remarks(run: Run, model: str) -> list[str]:
                 )
             if (covered := worst.coverage.figure.estimate).value is not None:
                 lines.append(
-                    f"Coverage{_suffix(run, goal)}: the recipes that edit a text tested {covered.value:.0%} of the "
+                    f"Coverage{_suffix(record, goal)}: the recipes that edit a text tested {covered.value:.0%} of the "
                     f"{covered.count} that the model got right."
                 )
-        for attack in run.attacks(model, goal):
+        for attack in record.attacks(model, goal):
             for outcome in (Outcome.SKIPPED, Outcome.HELD):
-                recipe = attack.recipe + _suffix(run, goal)
+                recipe = attack.recipe + _suffix(record, goal)
                 lines += [f"{recipe} {outcome} {count}. {why}" for why, count in attack.reasons(outcome).items()]
     return lines
 
 
-def _suffix(run: Run, goal: Goal) -> str:
-    return f" ({goal})" if len(run.settings.goal) > 1 else ""
+def _suffix(record: Record, goal: Goal) -> str:
+    return f" ({goal})" if len(record.settings.goal) > 1 else ""
 
 
-def _recipes(run: Run, model: str) -> Table:
-    doe = {found.goal: found for found in run.found(Explainability, model)}
+def _recipes(record: Record, model: str) -> Table:
+    doe = {found.goal: found for found in record.found(Explainability, model)}
     figures = []
-    for goal in run.settings.goal:
-        for attack in run.attacks(model, goal):
+    for goal in record.settings.goal:
+        for attack in record.attacks(model, goal):
             resilience = attack.resilience(doe[goal]).estimate.value if goal in doe else None
             shown = "n/a" if resilience is None else f"{resilience:.2f}"
-            figures.append((attack.recipe + _suffix(run, goal), attack.ar, shown, f"{attack.queries:,}"))
-        if worst := run.worst_case(model, goal):
-            figures.append(("worst case" + _suffix(run, goal), worst.ar, "", ""))
+            figures.append((attack.recipe + _suffix(record, goal), attack.ar, shown, f"{attack.queries:,}"))
+        if worst := record.worst_case(model, goal):
+            figures.append(("worst case" + _suffix(record, goal), worst.ar, "", ""))
     rows: list[tuple[str, ...]] = [
         (
             name,
             *map(str, (ar.estimate.count, ar.estimate.misses, ar.estimate)),
             *rest,
-            run.status(model, ar.title) or "",
+            record.status(model, ar.title) or "",
         )
         for name, ar, *rest in figures
     ]
     return Table(("Recipe", "Attacked", "Flipped", "Ar [95%]", "Resilience", "Queries", "Ar check"), rows)
 
 
-def _beside_the_baseline(run: Run, model: str) -> Table:
-    found = {comparison.gain.title: comparison for comparison in run.found(Comparison, model)}
+def _beside_the_baseline(record: Record, model: str) -> Table:
+    found = {comparison.gain.title: comparison for comparison in record.found(Comparison, model)}
     rows: list[tuple[str, ...]] = []
-    for title in policy.required(run.settings, run.dataset, model).get(Kind.BASELINE, ()):
-        if one := found.get(title):
+    for check in record.checks:
+        if isinstance(check, BesideTheBaseline) and check.model == model and (one := found.get(check.title)):
             figures = map(str, (one.gain.estimate.count, one.candidate, one.baseline, one.gain.estimate))
-            rows.append((title.removeprefix(policy.GAIN), *figures, run.status(model, title) or ""))
+            rows.append((check.where, *figures, record.status(model, check.title) or ""))
     return Table(("Decided rightly", "Texts", "Candidate", "Baseline", "Gain [95%]", "Check"), rows)

@@ -19,11 +19,11 @@ from jmespath.exceptions import JMESPathError
 from pyrate_limiter import Limiter, Rate
 from tenacity import RetryCallState, Retrying, retry_if_result, wait_exponential, wait_random
 
-from harness.endpoint import Endpoint, public_url
 from harness.errors import ModelError, ModelUnavailableError, RefusedError, SettingsError
 from harness.scoring.model import Model
 from harness.scoring.outputs import as_table, from_logits
 from harness.settings import ModelSettings
+from harness.settings.endpoint import Endpoint, public_url
 
 _TOKEN = "LIMEGATE_TOKEN"
 _REFUSED, _BUSY = (400, 413, 422, 424), (429, 503)

@@ -6,6 +6,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from harness.cache import digest_files
 from harness.errors import ModelError
 
 
@@ -20,3 +21,9 @@ def import_attribute(name: str) -> Any:
         return attrgetter(attribute)(importlib.import_module(module))
     except (Exception, SystemExit) as error:
         raise ModelError(f"Cannot load {name}: {type(error).__name__}: {error}") from error
+
+
+def module_digest(name: str) -> str | None:
+    """Of the file of a `module:attribute` that has been loaded."""
+    file = Path(getattr(sys.modules.get(name.partition(":")[0]), "__file__", None) or "")
+    return digest_files([file]) if file.is_file() else None

@@ -5,30 +5,32 @@ from typing import Any
 
 from harness.cache import digest, digest_files
 from harness.errors import ModelError, SettingsError
-from harness.scoring.hardened.card import WEIGHTS, is_hardened, read_card
 from harness.scoring.hardened.pipeline import Pipeline
 from harness.scoring.hub import checkpoint
 from harness.scoring.imports import import_attribute
 from harness.scoring.model import Model
 from harness.scoring.python import PythonModel
-from harness.scoring.rows import training_data
-from harness.scoring.specs import architectures, is_url, spec_of
+from harness.scoring.rows import Rows
 from harness.scoring.trained import architecture, architecture_digest, trained_model
 from harness.settings import ModelSettings, Settings
+from harness.settings.hardened_card import WEIGHTS, is_hardened, read_card
+from harness.settings.specs import architectures, is_url, spec_of
 
 
 def as_model(anything: Any) -> Model:
     return anything if isinstance(anything, Model) else PythonModel(anything)
 
 
-def load_model(name: str, settings: Settings) -> Model:
+def load_model(name: str, settings: Settings, rows: Rows | None = None) -> Model:
+    """`rows` has the data, for a model that is trained here."""
     spec, own = spec_of(name, settings), settings.for_model(name)
     if spec in architectures():
-        model = _limited(trained_model(spec, training_data(name, settings), own.training, settings.device), own)
+        data = (rows or Rows(settings)).training_data(name)
+        model = limited(trained_model(spec, data, own.training, settings.device), own)
     elif is_hardened(spec):
         model = load_hardened(Path(spec), own, settings.device)
     else:
-        model = _limited(_adapter(spec, own, settings.device), own)
+        model = limited(_adapter(spec, own, settings.device), own)
     model.by_name = True
     return model
 
@@ -43,12 +45,13 @@ def load_hardened(folder: Path, own: ModelSettings, device: str) -> Pipeline:
         else:
             inner = architecture(card.architecture).load(weights, device)
             inner.identity = digest(digest_files(weights.iterdir()), architecture_digest(card.architecture))
-        return Pipeline(_limited(inner, own), folder, card, own)
+        return Pipeline(limited(inner, own), folder, card, own)
     except Exception as error:  # JSON, safetensors and torch share no narrower class
         raise ModelError(f"{folder} is not a whole hardened model: {error}") from error
 
 
-def _limited(model: Model, own: ModelSettings) -> Model:
+def limited(model: Model, own: ModelSettings) -> Model:
+    """The model, cut to the `max-length` of its settings."""
     if own.max_length and not model.max_length:
         raise SettingsError("max-length counts tokens, and limegate does not see the tokens of this model.")
     if own.max_length and model.max_length:

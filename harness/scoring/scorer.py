@@ -192,5 +192,5 @@ class Scorer:
         except (Exception, SystemExit, CancelledError) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             raised = f"The model raised {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
-            hidden = ". Its message may quote a text, so only `limegate explain` and `limegate attack` show it."
+            hidden = ". Its message may quote a text, so only limegate's `explain` and `attack` show it."
             raise ModelError(raised + (f": {error}" if self.quotes_errors else hidden)) from None

@@ -9,8 +9,8 @@ from harness.cache import digest, digest_files, source_digest, store
 from harness.data.dataset import Dataset
 from harness.errors import DataError
 from harness.scoring.model import Model
-from harness.scoring.specs import architectures
 from harness.settings import Training
+from harness.settings.specs import architectures
 
 _CARD = "limegate.json"
 

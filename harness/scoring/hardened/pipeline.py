@@ -6,11 +6,11 @@ from typing import Any
 
 from harness.cache import digest, digest_files
 from harness.scoring.hardened import normaliser
-from harness.scoring.hardened.card import Card
 from harness.scoring.hardened.windows import windows
 from harness.scoring.model import Model
 from harness.scoring.scorer import Scorer
 from harness.settings import ModelSettings
+from harness.settings.hardened_card import Card
 
 
 class Pipeline(Model):

@@ -1,0 +1,1 @@
+"""The kinds of edit. Each has its candidates, its rule and its cost."""

@@ -1,0 +1,40 @@
+"""Word vectors, for finding a word's neighbours."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from harness.scoring.hub import checkpoint
+
+
+class Embedder:
+    def __init__(self, model: str, device: str) -> None:
+        self._model, self._device = model, device
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        import transformers
+
+        from harness.scoring.hardware import for_inference, half_precision, pick_device
+
+        folder, target = checkpoint(self._model), pick_device(self._device)
+        network = for_inference(transformers.AutoModel.from_pretrained(folder), target, half_precision(target))
+        return transformers.AutoTokenizer.from_pretrained(folder), network
+
+    @cached_property
+    def known_words(self) -> frozenset[str]:
+        """The words that are one token each."""
+        tokens = (checkpoint(self._model) / "vocab.txt").read_text("utf-8").split()
+        return frozenset(token for token in tokens if token.isascii() and token.isalpha())
+
+    def embed(self, words: list[str]) -> Any:
+        """One unit vector for each word."""
+        tokenizer, network = self._loaded
+        order = np.argsort([len(ids) for ids in tokenizer(words)["input_ids"]], kind="stable")
+        vectors = np.empty((len(words), network.config.hidden_size), dtype=np.float32)
+        for rows in np.array_split(order, -(-len(words) // 256)):
+            batch = tokenizer([words[row] for row in rows], padding=True, return_tensors="pt").to(network.device)
+            states = network(**batch).last_hidden_state.float() * batch["attention_mask"][..., None]
+            vectors[rows] = states.sum(dim=1).cpu().numpy()
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -1,0 +1,1 @@
+"""Whether a reworded text still says what it said."""

@@ -1,0 +1,1 @@
+"""The checks, each one class. `harness.gate.policy` lists them."""

@@ -1,0 +1,1 @@
+"""All that knows a language. The rest of limegate asks a `Language`."""

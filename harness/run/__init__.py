@@ -1,0 +1,1 @@
+"""Getting results: jobs, shards, the cluster and the ceiling on queries."""
