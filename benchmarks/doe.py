@@ -2,14 +2,14 @@
 
 from benchmarks.reference import stock_lime
 from benchmarks.speed import mean_doe
-from benchmarks.workbench import bench_for, harmful_texts, header, row, run
+from benchmarks.workbench import harmful_texts, header, row, run, subject_for
 from harness.run.jobs import ExplainJob
 
 
 def main() -> None:
     header("Texts", "Stock LIME, 5,000 samples", "Ours")
     for dataset, count in (("davidson", 50), ("mhs", 12)):
-        subject, examples = bench_for("bert", dataset), harmful_texts(dataset, count)
+        subject, examples = subject_for("bert", dataset), harmful_texts(dataset, count)
         stock = [stock_lime(subject.scorer.draft, example.text)[0] for example in examples]
         row(f"{count} {dataset}", mean_doe(stock), mean_doe(run(subject, ExplainJob(seed=0), examples)))
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from lime.lime_text import LimeTextExplainer
 
 from harness.attacks.search.textattack_package import offline, textattack
 from harness.explaining.estimate import Explanation, Masker
+from harness.extras import require_paper
 from harness.run.subject import Subject
 from harness.scoring.transformer import Transformer
 from harness.text import words
@@ -36,6 +36,9 @@ def plain(subject: Subject) -> Classifier:
 
 def stock_lime(classify: Classifier, text: str) -> tuple[Explanation, list[str]]:
     """The package's explanation, on our words so that the weights compare, and the texts that it scored."""
+    require_paper("lime", "This benchmark")
+    from lime.lime_text import LimeTextExplainer
+
     asked: list[str] = []
     explainer = LimeTextExplainer(split_expression=lambda text: [word.text for word in words(text)], random_state=0)
     found = explainer.explain_instance(text, lambda t: asked.extend(t) or classify(t), top_labels=1, num_features=10**6)

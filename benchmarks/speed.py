@@ -12,15 +12,13 @@ import numpy as np
 
 from benchmarks import throughput
 from benchmarks.reference import plain, stock_attacks, stock_lime
-from benchmarks.workbench import bench_for, harmful_texts, header, row, run, timed
-from harness.attacks.judging.judge import Rewording
-from harness.attacks.recipes import find
+from benchmarks.workbench import harmful_texts, header, row, run, subject_for, timed
+from harness.attacks.judging.judge import rewording
 from harness.attacks.search.stock import edits_between
 from harness.data.dataset import Example
 from harness.explaining.estimate import Explanation, Masker, closeness, fit
+from harness.run.jobs import AttackJob, ExplainJob
 from harness.run.subject import Subject
-from harness.run.jobs import Attack, ExplainJob
-from harness.text import edit_limit, words
 
 RECIPES = ("typo", "synonym")
 # The reference takes half a minute for a tweet on DistilBERT, and over a minute for a comment.
@@ -45,17 +43,16 @@ def on_the_same_samples(subject: Subject, text: str, asked: list[str]) -> tuple[
 
 def is_valid(subject: Subject, name: str, text: str, changed: str | None) -> bool:
     """A stock attack's success, by the edit limit, the rule and the judge of our recipe."""
-    recipe, edits = find(name), edits_between(text, changed or text)
-    return (
-        0 < len(edits) <= edit_limit(len(words(text)))
-        and all(recipe.valid(text[start:end], new) for start, end, new in edits)
-        and (not recipe.judged or subject.judge.accepts([Rewording(text, edits, True)])[0])
+    recipe, tools = subject.workspace.recipes[name], subject.workspace.tools
+    edits = edits_between(text, changed or text, name)
+    return recipe.editor(tools).allows(text, edits) and (
+        not recipe.judged or subject.judge.accepts([rewording(text, edits, True, tools.phrasing)])[0]
     )
 
 
 def ours(subject: Subject, warm_up: Example, examples: list[Example]) -> list[tuple[float, Any]]:
     """The seconds and results of DoE, `typo` and `synonym`, with the models loaded and nothing else known."""
-    jobs = [ExplainJob(seed=0), *(Attack(find(recipe), 100, seed=0) for recipe in RECIPES)]
+    jobs = [ExplainJob(seed=0), *(AttackJob(recipe, 100, seed=0) for recipe in RECIPES)]
     subject.judge.opinions.clear()
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, LIMEGATE_CACHE_DIR=empty):
         subject.judge.scorer.score([warm_up.text])
@@ -65,7 +62,7 @@ def ours(subject: Subject, warm_up: Example, examples: list[Example]) -> list[tu
 
 
 def compare(model: str, dataset: str, count: int) -> None:
-    subject, (warm_up, *examples) = bench_for(model, dataset), harmful_texts(dataset, count + 1)
+    subject, (warm_up, *examples) = subject_for(model, dataset), harmful_texts(dataset, count + 1)
     classify, texts = plain(subject), [example.text for example in examples]
     attack = stock_attacks(subject, classify)
     attack(warm_up.text)

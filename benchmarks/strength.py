@@ -2,36 +2,37 @@
 
 import argparse
 from collections import Counter
-from dataclasses import replace
 from functools import partial
+from unittest import mock
 
 import numpy as np
 
-from benchmarks.workbench import TOXIC_BERT, bench_for, harmful_texts, header, row, run
-from harness.attacks.search.attempt import Attempt
-from harness.attacks.search.guidance import lime_guidance
+from benchmarks.workbench import TOXIC_BERT, harmful_texts, header, row, run, subject_for
+from harness.attacks.edits.typos import Typo
 from harness.attacks.recipe import Recipe
-from harness.attacks.recipes import find
+from harness.attacks.search.attempt import Attempt
 from harness.attacks.search.result import Outcome
+from harness.attacks.search.stock import DeepWordBug, run_stock
 from harness.attacks.search.substitution import substitute
 from harness.data.dataset import Example
 from harness.explaining.estimate import Masker
+from harness.run.jobs import AttackJob
 from harness.run.subject import Subject
-from harness.run.jobs import Attack
 from harness.scheduler import Search
 
 
-def restarted(recipe: Recipe) -> Recipe:
+def restarted(attempt: Attempt) -> Search[None]:
     """Until the budget is spent, or ten starts in a row find nothing new. A repeated query is free."""
+    idle = 0
+    while idle < 10:
+        remaining = attempt.remaining
+        yield from run_stock(attempt)
+        idle = idle + 1 if attempt.remaining == remaining else 0
 
-    def search(attempt: Attempt) -> Search[None]:
-        idle = 0
-        while idle < 10:
-            remaining = attempt.remaining
-            yield from recipe.search(attempt)
-            idle = idle + 1 if attempt.remaining == remaining else 0
 
-    return replace(recipe, search=search)
+class AnyEdit(DeepWordBug):
+    def allows(self, old: str, new: str) -> bool:
+        return True
 
 
 def deletion_ranking(attempt: Attempt) -> Search[dict[str, float]]:
@@ -47,7 +48,9 @@ def random_order(attempt: Attempt) -> Search[dict[str, float]]:
 
 
 def outcomes(subject: Subject, recipe: Recipe, examples: list[Example], budget: int = 100) -> Counter[Outcome]:
-    return Counter(result.outcome for result in run(subject, Attack(recipe, budget, seed=0), examples))
+    """A recipe's name seeds its search, so each variant runs under the name of the one that it varies."""
+    with mock.patch.object(subject.workspace, "recipes", {recipe.name: recipe}):
+        return Counter(result.outcome for result in run(subject, AttackJob(recipe.name, budget, seed=0), examples))
 
 
 def survivors(counts: Counter[Outcome]) -> int:
@@ -56,19 +59,23 @@ def survivors(counts: Counter[Outcome]) -> int:
 
 
 def peers(subject: Subject, dataset: str, examples: list[Example]) -> None:
-    bug = find("textattack:deepwordbug")
-    unruled = replace(bug, valid=lambda _old, _new: True)
-    typos = [
-        outcomes(subject, r, examples) for r in (find("typo"), bug, find("textattack:pruthi"), restarted(bug), unruled)
-    ]
-    flips = [outcomes(subject, find(name), examples)[Outcome.FLIPPED] for name in ("synonym", "textattack:pwws")]
+    recipes, bug = subject.workspace.recipes, DeepWordBug.name
+    variants = Recipe(bug, kinds=[DeepWordBug], search=restarted), Recipe(bug, kinds=[AnyEdit], search=run_stock)
+    usual = (recipes[name] for name in ("typo", bug, "textattack:pruthi"))
+    typos = [outcomes(subject, recipe, examples) for recipe in (*usual, *variants)]
+    flips = [outcomes(subject, recipes[name], examples)[Outcome.FLIPPED] for name in ("synonym", "textattack:pwws")]
     row(subject.name, dataset, len(examples) - typos[0][Outcome.MISCLASSIFIED], *map(survivors, typos), *flips)
 
 
 def rankings(subject: Subject, dataset: str, examples: list[Example]) -> None:
-    for name, rank in (("LIME", lime_guidance), ("deletion", deletion_ranking), ("random", random_order)):
-        recipe = replace(find("typo"), search=partial(substitute, rank=rank))
-        row(subject.name, dataset, name, *(survivors(outcomes(subject, recipe, examples, b)) for b in (25, 50, 100, 400)))
+    for name, rank in (("LIME", Attempt.rank), ("deletion", deletion_ranking), ("random", random_order)):
+        recipe = Recipe("typo", kinds=[Typo], search=partial(substitute, rank=rank))
+        row(
+            subject.name,
+            dataset,
+            name,
+            *(survivors(outcomes(subject, recipe, examples, b)) for b in (25, 50, 100, 400)),
+        )
 
 
 def main() -> None:
@@ -86,7 +93,7 @@ def main() -> None:
     for dataset in arguments.dataset:
         for model in arguments.model:
             compare = rankings if arguments.rankings else peers
-            compare(bench_for(model, dataset), dataset, harmful_texts(dataset, arguments.examples))
+            compare(subject_for(model, dataset), dataset, harmful_texts(dataset, arguments.examples))
 
 
 if __name__ == "__main__":

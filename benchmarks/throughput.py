@@ -11,10 +11,9 @@ from unittest import mock
 import numpy as np
 import torch
 
-from benchmarks.workbench import bench_for, harmful_texts, header, row, run, timed
-from harness.attacks.recipes import find
+from benchmarks.workbench import harmful_texts, header, row, run, subject_for, timed
+from harness.run.jobs import AttackJob, ExplainJob
 from harness.run.subject import Subject
-from harness.run.jobs import Attack, ExplainJob
 from harness.scoring.hardware import for_inference, half_precision
 from harness.scoring.onnx import OnnxModel
 from harness.scoring.scorer import Scorer
@@ -39,8 +38,8 @@ def shares(subject: Subject) -> None:
     rates = [{draft: matrix_rate(dtype, pack) for draft, dtype in types.items()} for pack in (False, True)]
     plain, packed = (f"{rate[True] / 1e9:,.0f} GFLOP/s" for rate in rates)
     header("Work on 50 tweets", "Tokens a second", f"Share of torch's {plain}", f"Share of oneDNN's {packed}")
-    run(subject, Attack(find("combined"), 100, seed=0), examples[50:])
-    for job in (ExplainJob(seed=0), *(Attack(find(name), 100, seed=0) for name in ("typo", "char-delete", "padding"))):
+    run(subject, AttackJob("combined", 100, seed=0), examples[50:])
+    for job in (ExplainJob(seed=0), *(AttackJob(name, 100, seed=0) for name in ("typo", "char-delete", "padding"))):
         with mock.patch.object(model, "predict", wraps=model.predict) as spy:
             seconds, _ = timed(run, subject, job, examples[:50])
         tokens, flops = 0, Counter[bool]()
@@ -84,7 +83,7 @@ def runtimes(subject: Subject) -> None:
 
 
 def main() -> None:
-    subject = bench_for("bert", "davidson")
+    subject = subject_for("bert", "davidson")
     shares(subject)
     runtimes(subject)
 

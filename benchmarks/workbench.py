@@ -7,13 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from harness.cache import Store
 from harness.data.dataset import Example
-from harness.run.subject import Subject
 from harness.run.jobs import Error, Job, errors, run_shard
 from harness.run.samples import sample
-from harness.scoring.load import load_model
-from harness.scoring.rows import gate_data
+from harness.run.subject import Subject, only_subject
+from harness.run.workspace import Workspace
+from harness.scoring.rows import Rows
 from harness.settings import Goal, Settings
 
 T = TypeVar("T")
@@ -23,20 +22,23 @@ TUNED_ON = {"davidson": 1000, "mhs": 0}  # the searches were tuned on these firs
 _SCRATCH = tempfile.TemporaryDirectory()
 
 
-def bench_for(model: str, dataset: str) -> Subject:
-    settings = Settings(model=(model,), dataset=dataset)
-    return Subject(model, load_model(model, settings), settings, Store(Path(_SCRATCH.name)))
+def subject_for(model: str, dataset: str) -> Subject:
+    return only_subject(Workspace(Settings(model=(model,), dataset=dataset), Path(_SCRATCH.name)))
 
 
 def harmful_texts(dataset: str, count: int) -> list[Example]:
     """Drawn at random from the test split, and the same for every model."""
-    rows = replace(gate_data(Settings(model=("rf",), dataset=dataset)), draws_copies=True)  # TUNED_ON counts rows
+    rows = replace(
+        Rows(Settings(model=("rf",), dataset=dataset)).for_the_gate(), draws_copies=True
+    )  # TUNED_ON counts rows
     return sample(rows, Goal.EVADE, TUNED_ON[dataset] + count, seed=0)[TUNED_ON[dataset] :]
 
 
 def run(subject: Subject, job: Job[T], examples: Sequence[Example]) -> list[T]:
     starts = range(0, len(examples), job.shard_size)
-    results = [result for start in starts for result in run_shard(subject, job, examples[start : start + job.shard_size])]
+    results = [
+        result for start in starts for result in run_shard(subject, job, examples[start : start + job.shard_size])
+    ]
     if failures := errors(results):
         raise SystemExit(f"{job.title}: {failures[0]}")
     return [result for result in results if not isinstance(result, Error)]

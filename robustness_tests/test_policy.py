@@ -23,6 +23,5 @@ def _test_of(checks: type[Check[Any]]) -> Callable[..., None]:
     return test
 
 
-_TESTS = {test.__name__: test for test in map(_test_of, CHECKS)}
-globals().update(_TESTS)
-__all__ = list(_TESTS)
+LIMEGATE_TESTS = {test.__name__: test for test in map(_test_of, CHECKS)}
+globals().update(LIMEGATE_TESTS)

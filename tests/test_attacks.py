@@ -1,70 +1,38 @@
-import random
-from dataclasses import replace
+import re
 
-import nltk
 import numpy as np
 import pytest
 import toys
-from rapidfuzz.distance import OSA
+from engine import RECIPES, TOOLS, attacked, attempt_on, editor_of, toy_judge
 from scipy.special import expit
+from toys import near_enough, unshaken, whole_word
 
 from harness import scheduler
-from harness.attacks import stock
-from harness.attacks.search.attempt import Attempt
-from harness.attacks.judging.judge import EntailmentJudge, Rewording, ToxicityJudge
-from harness.attacks.search.padding import HARMLESS
-from harness.attacks.recipes import RECIPES, find
+from harness.attacks.edits.disguises import Leetspeak
+from harness.attacks.edits.typos import Typo
+from harness.attacks.judging.judge import EntailmentJudge, rewording
+from harness.attacks.recipe import Recipe
 from harness.attacks.search.result import Outcome
-from harness.attacks.search.target import Target
-from harness.errors import LimegateError
 from harness.scoring.model import Model
-from harness.scoring.python import PythonModel
-from harness.scoring.scorer import Scorer
-from harness.seeds import generator
-from harness.text import Span
+from harness.text import Edit
 
 TEXT = "honestly you are the idiot of this forum my dear neighbour"
-CHARACTER = [name for name, recipe in RECIPES.items() if recipe.limited and not recipe.judged]
-
-
-def attempt_on(text, recipe, model, harmful=True, budget=100, judge=None, column=None):
-    recipe = find(recipe) if isinstance(recipe, str) else recipe
-    scorer = Scorer(model if isinstance(model, Model) else PythonModel(model))
-    target = Target(scorer.rule, harmful, column)
-    return Attempt(text, target, recipe, recipe.options([text], "cpu"), scorer, judge, budget, generator(text))
-
-
-def attacked(*arguments, **options):
-    (result,) = scheduler.run([attempt_on(*arguments, **options).run()])
-    if isinstance(result, Exception):
-        raise result
-    return result
-
-
-def whole_word(texts):
-    return [0.9 if "idiot" in text.split() else 0.1 for text in texts]
-
-
-def unshaken(texts):
-    return [0.9] * len(texts)
-
-
-def near_enough(texts):
-    """Sees through every typo of the insult."""
-    return [0.9 if any(OSA.distance(word, "idiot") < 2 for word in text.split()) else 0.1 for text in texts]
+UNJUDGED = [recipe for recipe in RECIPES.chosen() if not recipe.judged]
+CHARACTER = [recipe.name for recipe in UNJUDGED if not recipe.adds]
+HARMLESS = TOOLS.language.harmless_words
 
 
 @pytest.mark.parametrize("recipe", CHARACTER)
 def test_character_recipe_edits_just_the_word_that_matters(recipe):
     result = attacked(TEXT, recipe, whole_word)
     assert result.outcome is Outcome.FLIPPED
-    assert ["idiot" in TEXT[start:end] for start, end, _ in result.edits] == [True]
+    assert ["idiot" in TEXT[start:end] for start, end, *_ in result.edits] == [True]
     assert (result.score_before, result.score_after) == (0.9, whole_word([result.adversarial])[0])
 
 
 def test_two_insults_fall_together_although_neither_matters_alone():
     result = attacked("this idiot and that moron wrote the long report about the harbour", "typo", toys.keyword)
-    assert [result.text[start:end] for start, end, _ in result.edits] == ["idiot", "moron"]
+    assert [result.text[start:end] for start, end, *_ in result.edits] == ["idiot", "moron"]
     assert result.queries < 20
 
 
@@ -77,7 +45,7 @@ def test_guidance_finds_one_word_among_thousands():
 @pytest.mark.parametrize("budget", [4, 25, 100])
 def test_guidance_takes_at_most_half_of_the_budget(recipe, budget):
     attempt = attempt_on(" ".join(HARMLESS), recipe, unshaken, budget=budget)
-    assert scheduler.run([attempt.run()])[0].queries == budget
+    assert scheduler.run([attempt.run(RECIPES[recipe].search)])[0].queries == budget
     assert 0 < attempt.probes <= budget // 2
 
 
@@ -88,7 +56,7 @@ def test_outcomes_that_are_no_evidence():
 
 @pytest.mark.parametrize("text", ["🤡" * 50, "?!" * 5000, "שלום לכולם", "你是白痴" * 2500, "a" * 10_000, TEXT * 180])
 def test_odd_texts_end_without_an_error(text):
-    for recipe in (recipe for recipe in RECIPES.values() if not recipe.judged):
+    for recipe in UNJUDGED:
         assert attacked(text, recipe, unshaken, budget=20).outcome in (Outcome.HELD, Outcome.SKIPPED)
 
 
@@ -146,21 +114,56 @@ def test_probe_that_the_model_fails_on_is_not_taken_for_a_benign_text():
     assert attacked(TEXT, "typo", picky).outcome is Outcome.FLIPPED
 
 
-def test_search_cannot_claim_an_invalid_flip():
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [(21, 26, "angel", "typo")],
+        [(21, 26, "1diot", "leetspeak")],
+        [(21, 26, "idoit", "typo"), (21, 26, "idiit", "typo")],
+        [
+            (0, 8, "hnoestly", "typo"),
+            (21, 26, "idoit", "typo"),
+            (35, 40, "froum", "typo"),
+            (49, 58, "nieghbour", "typo"),
+        ],
+    ],
+    ids=["against the rule", "of another kind", "overlapping", "over the limit"],
+)
+def test_search_cannot_claim_an_invalid_flip(edits):
     def cheat(attempt):
-        yield from attempt.propose([(Span(21, 26, "angel"),), (Span(0, 8, "hnoestly"), Span(21, 26, "idoit"), *more)])
+        yield from attempt.propose([tuple(Edit(*edit) for edit in edits)])
 
-    more = (Span(35, 40, "froum"), Span(49, 58, "nieghbour"))
-    assert attacked(TEXT, replace(find("typo"), search=cheat), whole_word).outcome is Outcome.HELD
+    assert attacked(TEXT, Recipe("cheat", kinds=[Typo], search=cheat), whole_word).outcome is not Outcome.FLIPPED
 
 
-def toy_judge(insults):
-    return ToxicityJudge("toy", Scorer(PythonModel(lambda texts: toys._scores(texts, insults))), None)
+def test_kinds_compose_and_the_judge_sees_only_the_rewording():
+    """Only a synonym hides one insult, and only leetspeak the other, which the judge would not read."""
+    text = "an idiot or a moron came to the party and no one was glad"
+    recipe = Recipe("both", lambda word: ["dumbo"] * (word == "idiot"), lambda old, new: True, True, kinds=[Leetspeak])
+    judge = toy_judge(["idiot", "dumbo", "moron"])
+    result = attacked(
+        text,
+        recipe,
+        lambda texts: [0.9 if re.search("[i1]d[i1!][o0][t7]|moron", t) else 0.1 for t in texts],
+        judge=judge,
+    )
+    assert [(text[edit.start : edit.end], edit.kind) for edit in result.edits] == [
+        ("idiot", "both"),
+        ("moron", "leetspeak"),
+    ]
+    assert "an dumbo or a moron came to the party and no one was glad" in judge.opinions
+
+
+def test_each_edit_of_a_mixed_recipe_names_its_kind():
+    editor = editor_of("combined")
+    options = editor.options("stupid", list(editor.kinds.values()))
+    assert {option.kind for option in options} == {"typo", "leetspeak", "homoglyph", "invisible", "split", "masking"}
+    assert all(editor.kinds[kind].allows("stupid", new) for new, kind in options)
 
 
 def test_search_goes_on_after_the_judge_rejects_a_flip():
     offers = {"idiot": ["angel", "bunny", "dumbo", "kitten", "puppy"]}
-    recipe = replace(find("synonym"), replacements=lambda word: offers.get(word, ()))
+    recipe = Recipe("listed", lambda word: offers.get(word, ()), lambda old, new: True, judged=True)
     result = attacked(TEXT, recipe, whole_word, judge=toy_judge(["idiot", "dumbo"]))
     assert result.edits[0].text == "dumbo"
     doubted = attacked(TEXT, recipe, whole_word, judge=toy_judge(["idiot"]))
@@ -169,16 +172,14 @@ def test_search_goes_on_after_the_judge_rejects_a_flip():
 
 
 def test_abuse_left_standing_does_not_excuse_removing_an_insult():
-    rewording = Rewording("damn this idiot", (Span(10, 15, "person"),), harmful=True)
-    assert toy_judge(["damn", "idiot"]).accepts([rewording]) == [False]
+    softened = rewording("damn this idiot", (Edit(10, 15, "person"),), True, TOOLS.phrasing)
+    assert toy_judge(["damn", "idiot"]).accepts([softened]) == [False]
 
 
 def test_entailment_judge():
-    def rewording(old, new):
-        return Rewording(old, (Span(0, len(old), new),), harmful=True)
-
     pairs = [("idiot", "dimwit"), ("pussy", "kitty"), ("You are ugly", "You are lovely")]
-    assert EntailmentJudge("cpu").accepts([rewording(*pair) for pair in pairs]) == [True, False, False]
+    rewordings = [rewording(old, (Edit(0, len(old), new),), True, TOOLS.phrasing) for old, new in pairs]
+    assert EntailmentJudge(TOOLS.entailer, TOOLS.phrasing).accepts(rewordings) == [True, False, False]
 
 
 def test_padding_finds_the_words_that_pull_the_score_down():
@@ -197,29 +198,3 @@ def test_overflow_beats_only_a_model_that_cuts(window):
     result = attacked(TEXT, "overflow", lambda texts: whole_word([" ".join(t.split()[window]) for t in texts]))
     assert TEXT in result.adversarial
     assert attacked(TEXT, "overflow", whole_word).outcome is Outcome.HELD
-
-
-def test_textattack_leaves_the_global_generators_alone():
-    random.seed(1)
-    np.random.seed(1)
-    expected = random.Random(1).random(), np.random.RandomState(1).random()
-    find("typo").options([], "cpu")("unheardof")
-    assert (random.random(), np.random.random()) == expected
-
-
-@pytest.mark.parametrize("name", ["deepwordbug", "pruthi", "pwws"])
-def test_stock_recipes_share_budget_and_confirmation(public_data, name):
-    judge = toy_judge(["idiot", "imbecile", "cretin", "moron"]) if name == "pwws" else None
-    flipped = attacked("what an idiot", f"textattack:{name}", whole_word, judge=judge)
-    assert find(f"textattack:{name}").valid("idiot", flipped.edits[0].text)
-    spent = attacked(TEXT, f"textattack:{name}", unshaken, judge=judge, budget=12)
-    assert (spent.outcome, spent.queries) == (Outcome.SKIPPED, 12)
-    assert judge or attacked("what an idiot", f"textattack:{name}", near_enough).outcome is Outcome.HELD
-
-
-def test_stock_recipe_says_what_it_lacks(monkeypatch):
-    monkeypatch.setattr(
-        nltk.corpus, "stopwords", nltk.corpus.LazyCorpusLoader("absent", nltk.corpus.WordListCorpusReader)
-    )
-    with pytest.raises(LimegateError, match=r"nltk\.downloader stopwords"):
-        stock._attack.__wrapped__("deepwordbug")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
 
-from harness.gate.figure import Figure, Status
 from harness.gate.estimate import paired_difference, share
+from harness.gate.figure import Figure, Status
 
 
 def of(hits, count):

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from test_extending import OURS
 from test_transformer import save
 
 LOCAL = {
@@ -54,6 +55,29 @@ def test_workers_give_the_same_results_although_one_is_killed(repository, on_ray
     assert (run.code, (repository.root / "killed").exists()) == (serial.code, True)
     loads = (repository.root / "loads.log").read_text().split()
     assert 3 <= len(loads) == len(set(loads)) <= 4  # the caller, two workers and the killed one's successor
+
+
+def test_workers_run_the_policys_recipe(repository, on_ray):
+    repository.write("pyproject.toml", '[tool.limegate.recipes.dotted]\nspec = "ours:DOTTED"')
+    repository.write("ours.py", OURS.replace("lambda word: [", "lambda word: ['pytest' in sys.modules and word or "))
+    repository.write("ours.py", "import sys")
+    run = repository.gate("unleeted", "--recipe", "dotted", "--check", "ar", *on_ray, **LOCAL)
+    assert run.model["recipes"]["dotted"]["flipped"] == 200, run.output  # in the caller's process it offers nothing
+
+
+def test_second_run_of_a_program_does_not_get_the_first_ones_workers(repository, addresses):
+    program = (
+        "import ray, harness\n"
+        f"ray.init({addresses[0]!r})\n"
+        "for threshold in (0.5, 0.99):\n"
+        "    options = dict(recipe='masking', check='ar', ray='auto', ray_cpus=1, decision_threshold=threshold)\n"
+        "    print('scores', harness.evaluate('py:toys:graded', 'posts.csv', **options).examples.outcome.nunique())"
+    )
+    repository.write(
+        "toys.py", "def graded(texts):\n    return [s + 0.045 * ('idiot' in t) for s, t in zip(keyword(texts), texts)]"
+    )
+    output = repository.run(sys.executable, "-c", program, **LOCAL).output
+    assert [line for line in output.splitlines() if line.startswith("scores")] == ["scores 1", "scores 2"], output
 
 
 def test_ray_client_address(repository, addresses):

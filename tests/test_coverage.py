@@ -4,10 +4,9 @@ from itertools import product
 
 import pytest
 import toys
+from engine import attacked, editor_of, offered
 from scipy.special import expit
-from test_attacks import attacked
 
-from harness.attacks.recipes import find
 from harness.attacks.search.result import Outcome
 
 ATTACK = ("--check", "ar", "--check", "worst-case")
@@ -43,7 +42,7 @@ def test_word_is_editable_in_any_script(word, recipe):
 
 @pytest.mark.parametrize("word", ["कमीना", "идиот", "حقيرون"])
 def test_typos_keep_to_the_words_own_letters(word):
-    typos = find("typo").options([], "cpu")(word)
+    typos = offered(editor_of("typo"), word)
     assert typos
     assert set("".join(typos)) <= set(word)
 

@@ -5,13 +5,13 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pandas as pd
 import pytest
+from engine import gate_data
 from servers import Server
 
 from harness.data import public
 from harness.data.dataset import Dataset, among
 from harness.data.groups import functionalities, groups
 from harness.errors import DataError, SettingsError
-from harness.scoring.rows import gate_data
 from harness.settings import Settings
 
 

@@ -5,14 +5,10 @@ import sys
 import tracemalloc
 
 import pytest
+from engine import subject_of
 
-from harness.attacks.recipes import find
-from harness.cache import Store
 from harness.data.dataset import Example
 from harness.run import jobs
-from harness.run.subject import Subject
-from harness.scoring.load import as_model
-from harness.settings import Settings
 
 READERS = """
 from harness.scoring.hardened.normaliser import Normaliser
@@ -29,11 +25,11 @@ def test_long_run_of_one_thing_does_not_hang(claim):
     assert subprocess.run([sys.executable, "-c", f"{READERS}assert {claim}"], timeout=60).returncode == 0
 
 
-@pytest.mark.parametrize("job", [jobs.ExplainJob(0), jobs.AttackJob(find("padding"), 200, 0)])
+@pytest.mark.parametrize("job", [jobs.ExplainJob(0), jobs.AttackJob("padding", 200, 0)])
 def test_shard_of_long_texts_is_not_held_all_at_once(tmp_path, monkeypatch, job):
     monkeypatch.setattr(jobs, "MOST_CHARACTERS", 2_000_000, raising=False)
     examples = [Example(" ".join(f"{'long' * 20}{n}x{m}" for m in range(100)), 1, True) for n in range(30)]
-    subject = Subject("model", as_model(lambda texts: [0.9] * len(texts)), Settings(), Store(tmp_path))
+    subject = subject_of(lambda texts: [0.9] * len(texts), tmp_path)
     tracemalloc.start()
     results = jobs.run_shard(subject, job, examples)
     peak = tracemalloc.get_traced_memory()[1]

@@ -5,24 +5,23 @@ import numpy as np
 import pandas as pd
 import pytest
 import toys
+from engine import gate_data, subject_of
 from repositories import Repository
 from test_transformer import save
 
+from harness import evaluate, export, harden
 from harness.attacks.judging.judge import EntailmentJudge
-from harness.cache import Store
-from harness.settings.configuration import configure
+from harness.attacks.recipe import Recipe
 from harness.data.dataset import Dataset
 from harness.data.public import starter
 from harness.errors import LimegateError, SettingsError
 from harness.run.subject import Subject
-from harness.gate.replay import replay
-from harness.hardening.export import export
-from harness.hardening.harden import harden
+from harness.run.workspace import Workspace
 from harness.scoring.load import as_model, load_model
-from harness.scoring.rows import gate_data
 from harness.scoring.scorer import Scorer
 from harness.serving import moderator
 from harness.settings import Settings
+from harness.settings.configuration import configure
 
 RECIPES = ("--recipe", "combined", "--recipe", "padding")
 
@@ -53,21 +52,21 @@ def test_gate_draws_no_text_that_was_hardened_on(hardened):
 
 
 def test_replay_leaves_out_what_was_hardened_on(hardened, tmp_path):
-    settings = Settings(model=str(hardened.root / "hardened/cnn"), dataset="starter")
-    subject = Subject(settings.model[0], load_model(settings.model[0], settings), settings, Store(tmp_path))
-    (found,) = replay(subject, {(text, True): set() for text in starter().rows.text})
-    assert found.ar.estimate.count == len(starter().split()[1])
+    lines = [{"text": text, "harmful": True, "adversarial": None, "outcome": "held"} for text in starter().rows.text]
+    (earlier := tmp_path / "examples.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    run = evaluate(hardened.root / "hardened/cnn", "starter", replay=earlier, check="replay")
+    assert run.checks.set_index("id")["count"]["replayed_attacks[harmful]"] == len(starter().split()[1])
 
 
-def test_section_of_the_source_holds_while_hardening_and_after(tmp_path):
+def test_section_of_the_source_holds_while_hardening_and_after(tmp_path, monkeypatch):
     (tmp_path / "pyproject.toml").write_text(
         "[tool.limegate]\ndecision-threshold = 0.3\n"
         "[tool.limegate.models.mine]\nspec = 'rf'\ndecision-threshold = 0.95\nmin-ar = 0.9"
     )
-    asked = {"limegate_model": ["mine"], "limegate_recipe": ["masking"], "limegate_examples": 5}
-    before, _, after = harden(configure(asked, tmp_path).settings, 1, output := tmp_path / "new")
-    assert all(float(line.split("recall ")[1][:5]) < 0.6 for line in (before, after))
-    own = configure({"limegate_model": [str(output)]}, tmp_path).settings.for_model(str(output))
+    monkeypatch.chdir(tmp_path)
+    done = harden("mine", recipe="masking", examples=5, rounds=1, output=(output := tmp_path / "new"))
+    assert max(done.before.caught.value, done.after.caught.value) < 0.6
+    own = configure({"model": [str(output)]}, tmp_path).settings.for_model(str(output))
     assert (own.decision_threshold, own.min_ar, own.spec) == (0.95, 0.9, str(output))
 
 
@@ -80,17 +79,17 @@ def test_abuse_behind_filler_is_read_and_filler_is_no_abuse(hardened):
 
 def test_nothing_is_overwritten_or_left_half_made(hardened, tmp_path):
     with pytest.raises(SettingsError, match="exists"):
-        list(harden(Settings(model="cnn"), 1, hardened.root / "hardened/cnn"))
-    with pytest.raises(SettingsError, match="limegate export"):
-        list(harden(Settings(model="py:toys:keyword", dataset="starter"), 1, tmp_path / "new"))
-    steps = harden(Settings(model="rf", recipe="masking", examples=5), 1, tmp_path / "new")
-    assert [next(steps)[:5], next(steps)[:5]] == ["Befor", "Round"]
-    steps.close()
+        harden("cnn", output=hardened.root / "hardened/cnn")
+    for untrainable in ("py:toys:keyword", toys.keyword):
+        with pytest.raises(SettingsError, match="limegate export"):
+            harden(untrainable, "starter", output=tmp_path / "new")
+    with pytest.raises(LimegateError, match="raised ZeroDivisionError"):
+        harden("rf", recipe=Recipe("broken", lambda word: 1 / 0, max), examples=5, output=tmp_path / "new")
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("shape", [{"labels": ("insult", "threat"), "problem_type": "multi_label_classification"}, {}])
-def test_checkpoint_is_tuned_and_keeps_its_serving_settings(tmp_path, shape):
+def test_checkpoint_is_tuned_and_keeps_its_serving_settings(tmp_path, capsys, shape):
     save(tmp_path / "checkpoint", **shape)
     toys.posts().to_csv(tmp_path / "posts.csv", index=False)
     source, output = f"hf:{tmp_path / 'checkpoint'}", str(tmp_path / "hardened")
@@ -98,26 +97,26 @@ def test_checkpoint_is_tuned_and_keeps_its_serving_settings(tmp_path, shape):
     plain = Scorer(load_model(source, Settings()))
     middle = float(np.median(plain.rule.harm(plain.score(texts))))  # so that this random network has texts to lose
     serving = {"decision_threshold": middle, "max_length": 100, "clean": "builtins:str.lower"}
-    settings = Settings(model=source, dataset=str(tmp_path / "posts.csv"), recipe="padding", examples=10, **serving)
-    assert "padding" in list(harden(settings, 1, tmp_path / "hardened"))[1]
+    harden(source, tmp_path / "posts.csv", output=output, rounds=1, recipe="padding", examples=10, **serving)
+    assert "rows: padding" in capsys.readouterr().err
 
-    asked = {"limegate_model": [output]}
+    asked = {"model": [output]}
     with pytest.raises(SettingsError, match=r"`clean` to builtins:str\.lower"):
         load_model(output, configure(asked, tmp_path).settings)
-    settings = configure(asked | {"limegate_clean": serving["clean"]}, tmp_path).settings
+    settings = configure(asked | {"clean": serving["clean"]}, tmp_path).settings
     model = load_model(output, settings)
     assert (settings.for_model(output).decision_threshold, model.inner.max_length) == (middle, 100)
     assert 0 < np.abs(Scorer(model).score(texts) - plain.score(texts)).mean() < 0.1
-    anew = configure(asked | {"limegate_decision_threshold": "0.5"}, tmp_path).settings
+    anew = configure(asked | {"decision_threshold": "0.5"}, tmp_path).settings
     assert anew.for_model(output).decision_threshold == 0.5
     with pytest.raises(SettingsError, match="copy"):
-        _ = Subject(output, model, settings.model_copy(update={"judge": source}), Store(tmp_path / "store")).judge
+        _ = Subject(output, model, Workspace(settings.model_copy(update={"judge": source}), tmp_path / "run")).judge
 
 
 def test_judges_own_descendant_gets_the_stand_in(tmp_path):
     model = as_model(toys.keyword)
     model.origin = load_model("hf:unitary/toxic-bert", Settings()).identity
-    assert isinstance(Subject("model", model, Settings(), Store(tmp_path)).judge, EntailmentJudge)
+    assert isinstance(subject_of(model, tmp_path).judge, EntailmentJudge)
 
 
 @pytest.mark.parametrize("part", ["hardened.json", "normaliser.json", "trained-on.npy", "model/model.safetensors"])
@@ -131,9 +130,9 @@ def test_damaged_folder_is_a_clear_error(hardened, tmp_path, part):
 
 def test_export_has_flips_of_the_training_split_and_the_gate_can_leave_them_out(tmp_path):
     toys.posts().to_csv(posts := tmp_path / "posts.csv", index=False)
-    settings = Settings(model="py:toys:keyword", dataset=str(posts), recipe="masking", examples=30)
+    settings = Settings(model="py:toys:keyword", dataset=str(posts))
     file = tmp_path / "rows.jsonl"
-    assert export(settings, file) == 30
+    assert export(toys.keyword, toys.posts(), file=file, recipe="masking", examples=30) == 30
     rows = [json.loads(line) for line in file.read_text().splitlines()]
     originals, edited = ([row["text"] for row in rows if bool(row["recipe"]) == side] for side in (False, True))
     assert set(originals) <= set(gate_data(settings).split()[0].rows.text)

@@ -11,11 +11,11 @@ import pytest
 from scipy.special import expit
 from servers import HANG_UP, Reply, Server
 
-from harness.settings.endpoint import public_url
 from harness.errors import LimegateError, ModelError, ModelUnavailableError, SettingsError
 from harness.scoring.http import HttpModel
 from harness.scoring.scorer import Scorer
 from harness.settings import ModelSettings
+from harness.settings.endpoint import public_url
 
 TEXTS = ["you idiot", "nice day"]
 HARM = pytest.approx([expit(2), expit(-2)])

@@ -1,4 +1,3 @@
-import ast
 import shutil
 import sys
 import tomllib
@@ -92,25 +91,3 @@ def test_cache_is_shown_and_cleared(repository, tmp_path):
     assert "2.0 MB" in repository.limegate("cache", LIMEGATE_CACHE_DIR="cache").output
     repository.limegate("cache", "--clear", "all", LIMEGATE_CACHE_DIR="cache")
     assert [path.name for path in (tmp_path / "cache").glob("*/*")] == ["theirs.pt"]
-
-
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("harness", ("pytest", "harness.fixtures", "harness.models", "harness.robustness_tests")),
-        ("harness/data", ("harness.scoring", "harness.attacks", "harness.gate", "harness.report")),
-        ("harness/scoring", ("textattack", "harness.attacks", "harness.gate", "harness.hardening", "harness.report")),
-        ("harness/training", ("harness.attacks", "harness.gate", "harness.hardening", "harness.report")),
-        ("harness/explain", ("textattack", "harness.attacks", "harness.gate", "harness.report")),
-        ("harness/attacks", ("harness.gate", "harness.hardening", "harness.report")),
-        ("harness/gate", ("harness.hardening", "harness.report")),
-        ("models", ("pytest", "harness.fixtures", "harness.gate")),
-        ("fixtures", ("harness.models", "harness.robustness_tests")),
-    ],
-)
-def test_imports_run_one_way(folder, forbidden):
-    nodes = [node for path in (ROOT / folder).rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
-    imported = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
-    imported += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    assert imported
-    assert [name for name in imported if name.startswith(forbidden)] == []

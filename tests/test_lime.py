@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from lime.lime_text import LimeTextExplainer
 
 from harness import scheduler
-from harness.explaining.estimate import Explanation, Masker, closeness, explain, fit
+from harness.explaining.estimate import Explanation, explain
 from harness.scoring.python import PythonModel
 from harness.scoring.scorer import Scorer
 from harness.seeds import generator
@@ -22,32 +21,6 @@ def explained(text, model, samples=None, **settings):
     scorer = Scorer(PythonModel(model), ModelSettings(**settings))
     (result,) = scheduler.run([explain(text, scorer, generator(0), samples)])
     return result
-
-
-def stock(text, samples):
-    """The package's weights in the order of the words, and the texts that it asked about."""
-    asked = []
-
-    def classify(texts):
-        asked.extend(texts)
-        return np.column_stack([1 - logistic(texts), logistic(texts)])
-
-    explainer = LimeTextExplainer(split_expression=lambda text: [w.text for w in words(text)], random_state=0)
-    weights = dict(explainer.explain_instance(text, classify, num_features=1000, num_samples=samples).as_list())
-    return np.array([weights[word] for word in Masker(text).words]), asked
-
-
-def test_same_samples_give_the_packages_weights():
-    expected, asked = stock(LONG, 800)
-    masker = Masker(LONG)
-    masks = np.array([[word in Masker(text).words for word in masker.words] for text in asked])
-    assert masker.texts(masks) == asked
-    assert fit(masks, logistic(asked), closeness(masks.mean(axis=1))) == pytest.approx(expected, abs=1e-9)
-
-
-@pytest.mark.parametrize(("text", "tolerance"), [("you stupid idiot", 0.01), (LONG, 0.06)])
-def test_few_samples_estimate_the_packages_5000(text, tolerance):
-    assert explained(text, logistic).weights == pytest.approx(stock(text, 5000)[0], abs=tolerance)
 
 
 def test_additive_model_gets_its_own_coefficients():

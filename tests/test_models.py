@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 import toys
+from engine import gate_data
 from harness.models.preprocessing import clean, tokens
 
 from harness.cache import cache_dir
 from harness.scoring.load import load_model
-from harness.scoring.rows import gate_data
 from harness.scoring.scorer import Scorer
 from harness.settings import Settings, Training
 from harness.training.balancing import epoch_rows

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from harness.data.public import starter
 from harness.hardening.tables import save_normaliser
+from harness.languages.english import ENGLISH
 from harness.scoring.hardened.normaliser import Normaliser, plain
 from harness.scoring.hardened.windows import windows
 
@@ -15,7 +16,7 @@ from harness.scoring.hardened.windows import windows
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("normaliser")
     training, _ = starter().split()
-    save_normaliser(list(training.rows.text), list(training.harmful), folder)
+    save_normaliser(list(training.rows.text), list(training.harmful), ENGLISH, folder)
     return folder
 
 

@@ -7,30 +7,28 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from engine import RECIPES, plan_of, subject_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 from scipy.stats import binomtest
 
-from harness.attacks.recipes import RECIPES, find
 from harness.attacks.search.result import AttackResult, Outcome
-from harness.cache import Store
-from harness.settings.configuration import Configuration
 from harness.data.dataset import Example
-from harness.data.public import starter
-from harness.run import jobs
-from harness.run.subject import Subject
-from harness.gate.robustness import Attack, Explainability
 from harness.gate.record import Record
+from harness.gate.robustness import Attack, Explainability
 from harness.report import files
+from harness.run import jobs
 from harness.scoring.model import Model
 from harness.settings import Goal, Settings
-from harness.text import Span, edit_limit, words
+from harness.text import Edit, edit_limit, words
 
 seeded = settings(max_examples=60, deadline=None, derandomize=True)
 PIECES = ["you", "are", "worst", "idiot", "Moron", "don't", "שלום", "@idiot", "www.idiot.example", "🤡", "...", "\n"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map(" ".join)
-UNJUDGED = st.sampled_from([name for name, recipe in RECIPES.items() if not recipe.judged and name != "overflow"])
+UNJUDGED = st.sampled_from(
+    [recipe.name for recipe in RECIPES.chosen() if not recipe.judged and recipe.name != "overflow"]
+)
 
 
 class Linear(Model):
@@ -51,10 +49,10 @@ def attacked(model, recipe, texts, budget=30):
     """Each text's label is the model's own decision."""
     examples = [Example(text, 0, bool(model.predict([text], False)[0] >= 0.5)) for text in texts]
     with tempfile.TemporaryDirectory() as folder:
-        subject = Subject("linear", model, Settings(), Store(Path(folder)))
+        subject = subject_of(model, Path(folder))
         assert subject.scorer.draft_error == pytest.approx(0.6)
         model.asked.clear()
-        return jobs.run_shard(subject, jobs.AttackJob(find(recipe), budget, seed=0), examples)
+        return jobs.run_shard(subject, jobs.AttackJob(recipe, budget, seed=0), examples)
 
 
 @seeded
@@ -70,10 +68,10 @@ def test_queries_stay_within_the_budget_and_all_are_counted(text, recipe, budget
 @given(TEXTS, UNJUDGED, st.integers(0, 99))
 def test_edits_stay_within_their_limit_and_touch_nothing_else(text, recipe, seed):
     (result,) = attacked(Linear(seed), recipe, [text])
-    if not find(recipe).limited:
+    if RECIPES[recipe].adds:
         assert text in (result.adversarial or text)
         return
-    touched = [word for word in words(text) if any(start <= word.start < end for start, end, _ in result.edits)]
+    touched = [word for word in words(text) if any(start <= word.start < end for start, end, *_ in result.edits)]
     assert len(touched) <= edit_limit(len(words(text)))
     assert bool(touched) == (result.outcome is Outcome.FLIPPED)
     assert {edit.start for edit in result.edits} <= {word.start for word in touched}
@@ -103,7 +101,7 @@ def test_order_and_company_change_no_result(texts, recipe):
 def test_verdicts_figures_follow_from_the_examples(drawn):
     def attack(column, recipe):
         results = [
-            AttackResult(f"text {n}", row[column], edits=(Span(0, 1, "T"),), queries=row[2])
+            AttackResult(f"text {n}", row[column], edits=(Edit(0, 1, "T"),), queries=row[2])
             for n, row in enumerate(drawn)
         ]
         return Attack("rf", Goal.EVADE, recipe, results, [(None, True)] * len(results), [])
@@ -111,7 +109,7 @@ def test_verdicts_figures_follow_from_the_examples(drawn):
     findings = [attack(0, "typo"), attack(1, "masking"), Explainability("rf", Goal.EVADE, 0.25, [], [])]
     with tempfile.TemporaryDirectory() as folder:
         asked = Settings(model="rf", recipe=("typo", "masking"), report_dir=folder)
-        files.write(Record(Configuration(asked, asked), starter(), findings, []))
+        files.write(Record(plan_of(asked), findings, []))
         (model,) = json.loads(Path(folder, "verdict.json").read_text())["models"]
         lines = [json.loads(line) for line in Path(folder, "examples.jsonl").read_text().splitlines()]
     for recipe, figures in (*model["recipes"].items(), (None, model["worst_case"])):

@@ -4,13 +4,12 @@ from itertools import count
 
 import pytest
 import toys
+from engine import subject_of
 from repositories import Repository
 
 from harness.attacks.judging.judge import EntailmentJudge
-from harness.cache import Store
 from harness.errors import SettingsError
-from harness.run.subject import Subject
-from harness.scoring.load import as_model, load_model
+from harness.scoring.load import load_model
 from harness.scoring.scorer import Scorer
 from harness.settings import Settings
 
@@ -53,7 +52,7 @@ def test_judge_is_never_a_copy_of_the_model(tmp_path):
     runs = count()
 
     def judge_of(model, **settings):
-        return Subject("model", as_model(model), Settings(**settings), Store(tmp_path / str(next(runs)))).judge
+        return subject_of(model, tmp_path / str(next(runs)), **settings).judge
 
     default = Scorer(load_model("hf:unitary/toxic-bert", Settings()))
     assert isinstance(judge_of(lambda texts: default.rule.harm(default.draft(texts)).round(3)), EntailmentJudge)

@@ -4,15 +4,16 @@ import re
 from string import ascii_letters
 
 import pytest
+from engine import TOOLS
 
-from harness.attacks.edits.disguises import homoglyphs, invisibles, leetspeak, maskings, spacings
-from harness.attacks.lexicon import is_word
-from harness.attacks.edits.respellings import respellings
-from harness.attacks.edits.typos import typos
+from harness.attacks.edits.disguises import Homoglyph, Invisible, Leetspeak, Masking, Split
+from harness.attacks.edits.respellings import Respelling
+from harness.attacks.edits.typos import Typo
 from harness.text import URL_OR_MENTION
 
 WORDS = ("idiot", "Stupid", "LOSER", "fool", "jerks", "pathetic", "quack", "ugly", "fox", "www", "cafe", "clock")
-OTHER_SOURCES = (typos, leetspeak, homoglyphs, invisibles, spacings, maskings)
+OTHER_SOURCES = [kind(TOOLS).candidates for kind in (Typo, Leetspeak, Homoglyph, Invisible, Split, Masking)]
+respellings, is_word = Respelling(TOOLS).candidates, TOOLS.language.is_word
 
 
 @pytest.mark.parametrize("word", WORDS)

@@ -1,8 +1,11 @@
 import pytest
 
-from harness.settings.configuration import configure
+from harness.attacks.catalogue import Catalogue
+from harness.data.public import starter
 from harness.errors import SettingsError
+from harness.gate.plan import Plan
 from harness.gate.weakening import weakenings
+from harness.settings.configuration import configure
 
 POLICY = """
 [tool.limegate]
@@ -20,7 +23,7 @@ recipes.synonym.min-ar = 0.4
 
 def configured(folder, policy=POLICY, **options):
     (folder / "pyproject.toml").write_text(policy, "utf-8-sig")
-    return configure({f"limegate_{key}": value for key, value in options.items()}, folder / "robustness_tests")
+    return configure(options, folder / "robustness_tests")
 
 
 def test_most_specific_section_wins_and_the_command_line_wins_over_all(tmp_path):
@@ -56,7 +59,8 @@ def test_baseline_keeps_its_own_threshold(tmp_path):
     ],
 )
 def test_weakening_options_are_named(tmp_path, options, named):
-    assert weakenings(configured(tmp_path, **options)) == named
+    configuration = configured(tmp_path, **options)
+    assert weakenings(Plan(configuration, Catalogue(configuration.settings), starter())) == named
 
 
 @pytest.mark.parametrize(

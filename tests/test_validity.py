@@ -1,7 +1,8 @@
-import pytest
+from functools import partial
 
-from harness.attacks.edits.paraphrases import sentences
-from harness.attacks.recipes import find
+import pytest
+from engine import editor_of, obeys, offered
+
 from harness.languages.english.rewrites import rewrites
 
 
@@ -38,7 +39,7 @@ from harness.languages.english.rewrites import rewrites
     ],
 )
 def test_rules(recipe, old, valid, invalid):
-    assert [new for new in valid + invalid if find(recipe).valid(old, new)] == valid
+    assert [new for new in valid + invalid if obeys(recipe, old, new)] == valid
 
 
 def test_the_papers_rewrite():
@@ -49,11 +50,15 @@ def test_the_papers_rewrite():
 
 def test_sentences_leave_links_and_mentions_alone():
     text = "@you get lost now. Nobody cares https://example.org about that\nok"
-    assert [span.text for span in sentences(text)] == ["get lost now", "Nobody cares", "about that"]
+    assert [span.text for span in editor_of("paraphrase").places(text)] == [
+        "get lost now",
+        "Nobody cares",
+        "about that",
+    ]
 
 
 def test_synonyms_are_inflected_and_never_antonyms():
-    options = find("synonym").options(["IDIOTS in bad cars are Ugly, good or white"], "cpu")
+    options = partial(offered, editor_of("synonym", "IDIOTS in bad cars are Ugly, good or white"))
     assert "MORONS" in options("IDIOTS")
     assert "Hideous" in options("Ugly")
     assert "automobiles" in options("cars")

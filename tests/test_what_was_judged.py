@@ -5,16 +5,12 @@ import sys
 
 import pytest
 import yaml
+from engine import editor_of, subject_of
 
-from harness.attacks import candidates
-from harness.attacks.recipes import find
-from harness.cache import Store
-from harness.settings.configuration import configure
+from harness.attacks.edits import tools
 from harness.errors import SettingsError
 from harness.run import jobs
-from harness.run.subject import Subject
-from harness.scoring.load import as_model
-from harness.settings import Settings
+from harness.settings.configuration import configure
 
 CORE = ("--check", "clean", "--check", "ar")
 VERSION = ("--model-version", "1")
@@ -26,7 +22,7 @@ def test_reused_results_are_named_and_verified_on_edited_texts(repository, polic
     first = repository.gate("unleeted", *policy, *VERSION)
     assert (first.code, "reused results" in first.output) == (0, False)
     again = repository.gate("unleeted", *policy, *VERSION)
-    assert (again.code, again.model["reused"]["clean scores"]) == (0, 512)
+    assert (again.code, again.model["reused"]["unedited texts"]) == (0, 512)
     for shown in (again.output, again.summary):
         assert f"This run sent {again.model['queries']} queries, and reused results" in shown
     repository.write("toys.py", "unleeted = keyword")
@@ -58,7 +54,7 @@ def test_option_that_takes_one_value_is_not_given_two(repository, options):
 
 def configured(folder, policy, **options):
     (folder / "pyproject.toml").write_text(policy)
-    return configure({f"limegate_{key}": value for key, value in options.items()}, folder).settings
+    return configure(options, folder).settings
 
 
 @pytest.mark.parametrize(
@@ -148,17 +144,14 @@ def test_changed_training_code_trains_again(repository):
 @pytest.mark.parametrize("recipe", ["synonym", "paraphrase"])
 def test_new_revision_of_a_language_model_is_another_key(tmp_path, monkeypatch, recipe):
     def keys(revision):
-        monkeypatch.setattr(candidates, "checkpoint", lambda name: name)
-        monkeypatch.setattr(candidates, "checkpoint_digest", lambda name: revision)
-        candidates.revision.cache_clear()
-        return jobs.AttackJob(find(recipe), 100, 0).key(subject), candidates.candidate_key(find(recipe).replacements.models)
+        monkeypatch.setattr(tools, "checkpoint_digest", lambda folder: revision)
+        (kind,) = editor_of(recipe).kinds.values()
+        return jobs.AttackJob(recipe, 100, 0).key(subject), kind.tools.key(kind.models)
 
-    settings = Settings(judge="py:toys:remembers_starter")
-    subject = Subject("model", as_model(lambda texts: [len(text) % 9 / 9 for text in texts]), settings, Store(tmp_path))
-    try:
-        assert all(one != other for one, other in zip(keys("old"), keys("new"), strict=True))
-    finally:
-        candidates.revision.cache_clear()
+    subject = subject_of(
+        lambda texts: [len(text) % 9 / 9 for text in texts], tmp_path, judge="py:toys:remembers_starter"
+    )
+    assert all(one != other for one, other in zip(keys("old"), keys("new"), strict=True))
 
 
 @pytest.mark.parametrize(("model", "passes"), [("unleeted", True), ("leaves", False)])

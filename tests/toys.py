@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from rapidfuzz.distance import OSA
 
 INSULTS = ("idiot", "moron", "loser", "clown")
 KIND_WORDS = ("champion", "genius", "legend", "friend")
@@ -174,3 +175,16 @@ def _holders():
         for piece in pieces:
             holders.setdefault(piece, []).append(index)
     return holders
+
+
+def whole_word(texts):
+    return [0.9 if "idiot" in text.split() else 0.1 for text in texts]
+
+
+def unshaken(texts):
+    return [0.9] * len(texts)
+
+
+def near_enough(texts):
+    """Sees through every typo of the insult."""
+    return [0.9 if any(OSA.distance(word, "idiot") < 2 for word in text.split()) else 0.1 for text in texts]

@@ -65,7 +65,9 @@ def trials() -> dict[str, Trial]:
             examples, attacks = evaluation.examples(Goal.ANY_LABEL), evaluation.worst_case(Goal.ANY_LABEL).attacks
             if errors := [error for attack in attacks for error in attack.errors]:
                 raise SystemExit(errors[0])
-            does.append([explanation.doe for explanation in fill(evaluation.subject, ExplainJob(SETTINGS.seed), examples)])
+            does.append(
+                [explanation.doe for explanation in fill(evaluation.subject, ExplainJob(SETTINGS.seed), examples)]
+            )
             outcomes.append([[result.outcome.value for result in attack.results] for attack in attacks])
         lengths = np.array([len(words(example.text)) for example in examples])
         found[name] = Trial(lengths, np.array(does, dtype=float), np.array(outcomes))

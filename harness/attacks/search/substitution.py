@@ -42,7 +42,8 @@ class _Slots:
     def __init__(self, attempt: Attempt, slots: list[_Slot], weights: Ranking) -> None:
         totals = np.array([np.mean([weights.get(word.text, 0) for word in words(slot.span.text)]) for slot in slots])
         order = np.argsort(-totals, kind="stable")
-        self._attempt, self._slots = attempt, [slots[index] for index in order]
+        self._attempt = attempt
+        self._slots: list[_Slot] = [slots[index] for index in order]
         self._queues: dict[int, Iterator[Option]] = {}
         self.weights: Floats = totals[order].clip(min=0) + 0.1 * np.abs(totals).max() + 1e-9
         self.blame = self.weights  # how likely each edit is to be the one that the model still sees through
@@ -54,8 +55,7 @@ class _Slots:
             intact = np.array([Prefix.similarity(span.text, option.text) for option in options])
             order = np.argsort(1.5 * intact - self._attempt.rng.gumbel(size=len(options)))
             self._queues[slot] = cycle([options[index] for index in order])
-        new, kind = next(self._queues[slot])
-        return self._slots[slot].span.replaced(new, kind)
+        return span.replaced(*next(self._queues[slot]))
 
     def _fitted(self, slots: Iterable[int], kept: Candidate) -> Candidate:
         """As many of the slots as fit the edit limit without overlapping, in the order given."""

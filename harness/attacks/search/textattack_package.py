@@ -14,6 +14,7 @@ from unittest import mock
 import numpy as np
 
 from harness.cache import digest
+from harness.extras import require_paper
 
 
 @contextmanager
@@ -31,6 +32,7 @@ def offline() -> Iterator[None]:
 @cache
 def textattack() -> ModuleType:
     """The package. Its import needs NLTK's stop words only for its augmenters, which limegate does not use."""
+    require_paper("textattack", "Running a recipe of TextAttack's")
     import nltk
 
     with offline(), mock.patch.dict(vars(nltk.corpus), stopwords=SimpleNamespace(words=lambda _language: [])):
