@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.cache import digest, digest_files
 from harness.errors import ModelError
+from harness.scoring.scopes import quiet_downloads
 
 _TOKENIZERS = ("*.txt", "*.model", "*.model.v*", "*.codes", "*.spm", "*.tokenizer", "*.tiktoken", "*.jinja")
 _SETTINGS = ("*.json", "*.py", *_TOKENIZERS)
@@ -14,19 +15,22 @@ _LORA = ("adapter_model.safetensors", "adapter_model.bin")
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # in order of preference
 
 
-@cache
 def checkpoint(name: str, revision: str | None = None) -> Path:
     """The folder of a hub id, downloaded if need be, or the folder itself."""
     if (local := Path(name).expanduser()).is_dir():
-        return local
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
+        return local.resolve()  # the working directory or a link may change before its weights are read
+    return _downloaded(name, revision)
 
-    disable_progress_bars()
+
+@cache
+def _downloaded(name: str, revision: str | None) -> Path:
+    from huggingface_hub import snapshot_download
+
     try:
         for weights in _WEIGHTS:
             wanted = [*_SETTINGS, *_LORA, weights]
-            folder = Path(snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns="*/*"))
+            with quiet_downloads():
+                folder = Path(snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns="*/*"))
             if any(folder.glob(weights)):
                 return folder
     except (OSError, ValueError) as error:
@@ -57,15 +61,15 @@ def lora_base(folder: Path) -> Path | None:
     return base
 
 
-def checkpoint_digest(folder: Path) -> str:
-    """A hash of every file that may decide the scores. For a LoRA adapter, that includes its base's."""
+def checkpoint_digest(folder: Path, base: Path | None = None) -> str:
+    """A hash of every file that may decide the scores, with those of a LoRA adapter's base, if need be found now."""
     own = present_digest(_matching(folder, (*_SETTINGS, *_LORA, *_WEIGHTS, "*.safetensors")))
-    return digest(own, checkpoint_digest(base)) if (base := lora_base(folder)) else own
+    return digest(own, checkpoint_digest(base)) if (base := base or lora_base(folder)) else own
 
 
 def present_digest(files: Iterable[Path]) -> str:
     """A hash of the files as they are now. Asking again costs nothing unless one was written to."""
-    stats = {file: file.stat() for file in files}
+    stats = {file.absolute(): file.stat() for file in files}
     return _digest(frozenset((file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats.items()))
 
 
