@@ -9,10 +9,11 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from harness.data.dataset import Dataset
-from harness.scoring.hardware import pad, pick_device
+from harness.scoring.hardware import inference, pad, pick_device
 from harness.scoring.model import Model
 from harness.settings import Training
 from harness.training.descent import Inputs, Rows, descend, plan_batches
+from harness.training.seeding import seeded
 
 from .preprocessing import PADDING, Vocabulary
 
@@ -78,7 +79,7 @@ class _Classifier(Model):
     def encode(self, texts: list[str]) -> Inputs:
         return self._vocabulary.encode(texts, self.max_length)
 
-    @torch.inference_mode()
+    @inference()
     def predict(self, inputs: Inputs, draft: bool) -> Any:
         return self._network(inputs).cpu().double().softmax(dim=1).numpy()
 
@@ -89,9 +90,13 @@ class _Architecture:
     network: type[_Network]
 
     def train(self, dataset: Dataset, training: Training, device: str, folder: Path) -> None:
-        torch.manual_seed(training.seed)
+        target = pick_device(device)
+        with seeded(training.seed, target):
+            self._fit(dataset, training, target, folder)
+
+    def _fit(self, dataset: Dataset, training: Training, device: torch.device, folder: Path) -> None:
         vocabulary = Vocabulary.fit(dataset.rows.text, folder)
-        network = self.network(len(vocabulary), len(dataset.classes)).to(pick_device(device))
+        network = self.network(len(vocabulary), len(dataset.classes)).to(device)
         inputs, labels = vocabulary.encode(dataset.rows.text, MAX_LENGTH), dataset.rows.label.to_numpy()
         batches = plan_batches(inputs, labels, training, least_epochs=3, least_steps=300)
         optimiser = torch.optim.Adam(network.parameters(), lr=1e-3, fused=True)
@@ -106,7 +111,8 @@ class _Architecture:
 
     def load(self, folder: Path, device: str) -> Model:
         vocabulary, weights = Vocabulary.load(folder), load_file(folder / _WEIGHTS)
-        network = self.network(len(vocabulary), len(weights["output.bias"]))
+        with torch.random.fork_rng(devices=[]):  # layers draw their first weights at random
+            network = self.network(len(vocabulary), len(weights["output.bias"]))
         network.load_state_dict(weights)
         return _Classifier(network.to(pick_device(device)).eval(), vocabulary)
 

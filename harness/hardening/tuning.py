@@ -4,16 +4,21 @@ Its own scores keep its calibration and its other labels, and need no match betw
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from harness.scoring.batching import Batching, Tokens, fastest_batching, in_batches, one_by_one, probe_inputs
+from harness.scoring.forward import logits_of
+from harness.scoring.hardware import inference
 from harness.scoring.model import Floats
 from harness.scoring.transformer import Transformer
 from harness.settings import Training
 from harness.training.descent import Rows, plan_batches
 from harness.training.fine_tuning import fine_tune
+from harness.training.seeding import seeded
 
 LEARNING_RATE = 3e-5
 
@@ -26,6 +31,22 @@ def tune(title: str, model: Transformer, texts: list[str], scores: Floats, seed:
     def error(logits: Tensor, rows: Rows) -> Tensor:
         return loss(logits, targets[rows])
 
-    torch.manual_seed(seed)
     batches = plan_batches(inputs, np.zeros(len(inputs), dtype=int), Training(seed=seed), 1, 1)
-    fine_tune(title, (model.plain_network(), model.tokenizer), inputs, batches, error, LEARNING_RATE, folder)
+    with seeded(seed, model.device):
+        network: Any = model.plain_network()
+        config, tokenizer = network.config.get_text_config(), model.tokenizer
+        if getattr(config, "pad_token_id", None) is None:  # a decoder finds the end of each text by it
+            config.pad_token_id = tokenizer.pad_token_id or tokenizer.eos_token_id
+        batching = _batching(network, probe_inputs(model.encode), config.pad_token_id or 0)
+        fine_tune(title, (network, tokenizer), inputs, batches, error, LEARNING_RATE, folder, batching)
+
+
+def _batching(network: Any, probe: list[Tokens], pad_id: int) -> Batching:
+    """Training must read a text as scoring does. XLNet, for one, would learn to classify the padding after it."""
+
+    @inference()
+    def run(batch: list[Tokens]) -> Floats:
+        logits: Floats = logits_of(network, batch, pad_id, network.device).cpu().double().numpy()
+        return logits
+
+    return fastest_batching(run, probe, in_batches(run, one_by_one, probe)) or one_by_one

@@ -1,7 +1,6 @@
 """A Hugging Face sequence classifier, with a half-precision draft where the hardware has one."""
 
 import copy
-import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -21,19 +20,18 @@ from harness.scoring.batching import (
     in_batches,
     one_by_one,
     probe_inputs,
-    segment_ids,
     tokens,
 )
 from harness.scoring.config_files import is_multi_label, label_names, token_limit
-from harness.scoring.hardware import for_inference, half_precision, masked, pick_device
+from harness.scoring.forward import logits_of
+from harness.scoring.hardware import for_inference, half_precision, inference, pick_device
 from harness.scoring.hub import checkpoint_digest, lora_base
 from harness.scoring.model import Floats, Model, batch_length
 from harness.scoring.newer import config_overrides, load_tokenizer
 from harness.scoring.outputs import from_logits
+from harness.scoring.scopes import quiet_loading
 from harness.scoring.shortcuts import add_shortcuts
 from harness.scoring.weights import load_weights
-
-transformers.logging.set_verbosity_error()
 
 
 class Transformer(Model):
@@ -46,15 +44,15 @@ class Transformer(Model):
         trust_remote_code: bool = False,
         max_length: int | None = None,
     ) -> None:
-        self.folder, self._clean, self._trusted = folder, clean, trust_remote_code
+        self.folder, self._clean, self._trusted = folder.absolute(), clean, trust_remote_code
         self.device = pick_device(device)
         self._half = half_precision(self.device)
         self.draft_precision = str(self._half) if self._half else None
         self.batch_length = batch_length(self.device.type == "cpu")
         self._networks: dict[torch.dtype | None, nn.Module] = {}  # each is loaded only once a result needs it
         with self._loading():
-            self.identity = self._hashed = checkpoint_digest(folder)
             self._base = lora_base(folder)
+            self.identity = self._hashed = checkpoint_digest(folder, self._base)
             if self._base and not find_spec("peft"):
                 raise ValueError("It is a LoRA adapter. Run `pip install peft`, or merge it into its base first.")
             self._config = _config(self._holder_of("config.json"), trust_remote_code)
@@ -63,7 +61,7 @@ class Transformer(Model):
             self.labels, self.multi_label = label_names(described), is_multi_label(described, multi_label)
             self.max_length = token_limit(text.to_dict(), max_length or self.tokenizer.model_max_length)
             # A decoder finds the end of a text by the config's padding id, whichever the tokenizer has.
-            choices = text.pad_token_id, self.tokenizer.pad_token_id, 0
+            choices = getattr(text, "pad_token_id", None), self.tokenizer.pad_token_id, 0
             self._pad: int = next(choice for choice in choices if choice is not None and choice >= 0)
         self.independent = self.multi_label or len(self.labels) == 1
 
@@ -74,7 +72,8 @@ class Transformer(Model):
     @contextmanager
     def _loading(self) -> Iterator[None]:
         try:
-            yield
+            with quiet_loading():
+                yield
         except Exception as error:  # transformers, tokenizers, safetensors, pickle and torch share no narrower class
             remote = "trust_remote_code" in str(error)
             cause = "It brings its own code. Read that, then add --trust-remote-code." if remote else error
@@ -89,18 +88,16 @@ class Transformer(Model):
     def predict(self, inputs: list[Tokens], draft: bool) -> Any:
         dtype = self._half if draft else None
         if dtype not in self._networks:
-            plain = self.plain_network()
+            with torch.random.fork_rng(devices=[]):  # some layers are drawn at random before they are read
+                plain = self.plain_network()
             with self._loading():
                 self._networks[dtype], self._batching = self._fastest(plain, dtype)
         logits = in_batches(partial(self._logits, self._networks[dtype]), self._batching, inputs)
         return from_logits(logits, self.multi_label)
 
-    @torch.inference_mode()
+    @inference()
     def _logits(self, network: nn.Module, batch: list[Tokens]) -> Floats:
-        arguments = masked(list(batch), self._pad, self.device)
-        if any(row.types for row in batch) and "token_type_ids" in inspect.signature(network.forward).parameters:
-            arguments["token_type_ids"] = torch.tensor(segment_ids(batch, max(map(len, batch))), device=self.device)
-        logits: Floats = network(**arguments).logits.cpu().double().numpy()
+        logits: Floats = logits_of(network, batch, self._pad, self.device).cpu().double().numpy()
         return logits
 
     def plain_network(self) -> nn.Module:
@@ -110,7 +107,7 @@ class Transformer(Model):
                 network = load_weights(self.folder, self._base, copy.deepcopy(self._config), self._trusted)
                 return network.to(self.device).eval()
             finally:  # a half-written file also fails to load, and this is the better explanation
-                if checkpoint_digest(self.folder) != self._hashed:
+                if checkpoint_digest(self.folder, self._base) != self._hashed:
                     raise ValueError("Its files changed during the run. Run again once nothing writes to them.")
 
     def _fastest(self, plain: nn.Module, dtype: torch.dtype | None) -> tuple[nn.Module, Batching]:
@@ -141,6 +138,9 @@ def _tokenizer(folder: Path, trust_remote_code: bool) -> Any:
         tokenizer = load_tokenizer(folder, trust_remote_code)
     except Exception as error:  # a missing vocabulary raises TypeError, AttributeError or ImportError
         raise ValueError(f"Its tokenizer is missing or cannot be read: {error}") from error
+    # Without a vocabulary's file, transformers 5 makes a tokenizer that reads every word as unknown.
+    if tokenizer.get_vocab().keys() <= {*tokenizer.get_added_vocab(), "▁"}:
+        raise ValueError("Its tokenizer is missing: no file holds a vocabulary.")
     if getattr(tokenizer, "normalization", False) and not tokenizer.demojizer:  # BERTweet would only log this
         raise ValueError("Its tokenizer turns emoji into words. Install the version of `emoji` that you deploy.")
     return tokenizer
@@ -152,7 +152,7 @@ def _with_shortcuts(plain: nn.Module, device: torch.device, dtype: torch.dtype |
     return network
 
 
-def token_ids(tokenizer: Any, texts: list[str], max_length: int | None) -> list[tuple[int, ...]]:
+def token_ids(tokenizer: Any, texts: list[str], max_length: int | None) -> list[Tokens]:
     encoded = tokenizer(
         texts,
         truncation=True,
@@ -160,4 +160,4 @@ def token_ids(tokenizer: Any, texts: list[str], max_length: int | None) -> list[
         return_attention_mask=False,
         return_token_type_ids=False,
     )
-    return list(map(tuple, encoded["input_ids"]))
+    return list(map(Tokens, encoded["input_ids"]))

@@ -1,7 +1,7 @@
 """Batches, and gradient descent over them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from harness.progress import progress
+from harness.scoring.hardware import cudnn_settings
 from harness.settings import Training
 from harness.training.balancing import epoch_rows
 
@@ -19,7 +20,11 @@ Rows = NDArray[np.int64]
 
 
 def plan_batches(
-    inputs: Inputs, labels: NDArray[np.int64], training: Training, least_epochs: int, least_steps: int
+    inputs: Sequence[tuple[int, ...]],
+    labels: NDArray[np.int64],
+    training: Training,
+    least_epochs: int,
+    least_steps: int,
 ) -> list[Rows]:
     """The row numbers of every step. By default a small dataset gets more epochs, to reach `least_steps`."""
     rng = np.random.default_rng(training.seed)
@@ -38,7 +43,8 @@ def descend(
     title: str, loss: Callable[[Rows], Tensor], batches: list[Rows], schedule: torch.optim.lr_scheduler.LRScheduler
 ) -> None:
     """Minimises the loss of each batch in turn, with the schedule's optimiser."""
-    with progress(title, len(batches)) as advance:
+    # A notebook may have turned gradients off.
+    with progress(title, len(batches)) as advance, torch.enable_grad(), cudnn_settings():
         for rows in batches:
             loss(rows).backward()
             schedule.optimizer.step()
