@@ -6,19 +6,23 @@ from typing import Any
 import numpy as np
 
 from harness.scoring.hub import checkpoint
+from harness.scoring.scopes import quiet_loading
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @cache
 def _embedder(device: str) -> tuple[Any, Any]:
+    import torch
     import transformers
 
     from harness.scoring.hardware import for_inference, half_precision, pick_device
 
     folder, target = checkpoint(EMBEDDER), pick_device(device)
-    network = for_inference(transformers.AutoModel.from_pretrained(folder), target, half_precision(target))
-    return transformers.AutoTokenizer.from_pretrained(folder), network
+    with quiet_loading():
+        network = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    return tokenizer, for_inference(network, target, half_precision(target))
 
 
 @cache
@@ -30,11 +34,14 @@ def known_words() -> frozenset[str]:
 
 def embed(words: list[str], device: str) -> Any:
     """One unit vector for each word."""
+    from harness.scoring.hardware import inference
+
     tokenizer, network = _embedder(device)
     order = np.argsort([len(ids) for ids in tokenizer(words)["input_ids"]], kind="stable")
     vectors = np.empty((len(words), network.config.hidden_size), dtype=np.float32)
     for rows in np.array_split(order, -(-len(words) // 256)):
         batch = tokenizer([words[row] for row in rows], padding=True, return_tensors="pt").to(network.device)
-        states = network(**batch).last_hidden_state.float() * batch["attention_mask"][..., None]
+        with inference():
+            states = network(**batch).last_hidden_state.float() * batch["attention_mask"][..., None]
         vectors[rows] = states.sum(dim=1).cpu().numpy()
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -10,6 +10,7 @@ from harness.attacks.entailment import ENTAILMENT, same_meaning
 from harness.attacks.rewrites import rewrites
 from harness.attacks.validity import same_statement
 from harness.scoring.hub import checkpoint
+from harness.scoring.scopes import quiet_loading
 from harness.text import URL_OR_MENTION, Span, words
 
 PARAPHRASER = "google/flan-t5-base"
@@ -35,17 +36,24 @@ def sentences(text: str) -> list[Span]:
 
 @cache
 def _paraphraser(device: str) -> tuple[Any, Any]:
+    import torch
     import transformers
 
     from harness.scoring.hardware import for_inference, half_precision, pick_device
 
     folder, target = checkpoint(PARAPHRASER), pick_device(device)
-    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=half_precision(target))
-    return transformers.AutoTokenizer.from_pretrained(folder), for_inference(network, target)
+    dtype = half_precision(target) or torch.float32
+    with quiet_loading():
+        # transformers 5 would choose fused attention, whose rounding changes most samples in half precision.
+        network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=dtype, attn_implementation="eager")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    return tokenizer, for_inference(network, target)
 
 
 def _generate(originals: list[str], device: str) -> dict[str, list[str]]:
     import torch
+
+    from harness.scoring.hardware import inference
 
     tokenizer, network = _paraphraser(device)
     pairs = []
@@ -62,7 +70,7 @@ def _generate(originals: list[str], device: str) -> dict[str, list[str]]:
         chunk = originals[start : start + 16]
         prompts = [f"Paraphrase this sentence: {sentence}" for sentence in chunk for _ in range(SAMPLES)]
         batch = tokenizer(prompts, padding=True, truncation=True, max_length=96, return_tensors="pt")
-        with torch.inference_mode():
+        with inference():
             ids = network.generate(
                 **batch.to(network.device),
                 logits_processor=[sample_top_tokens],
