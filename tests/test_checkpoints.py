@@ -1,5 +1,6 @@
 """A checkpoint gets the scores that the plain library gives each text alone, or is refused with the cause."""
 
+import copy
 import json
 import shutil
 import sys
@@ -7,6 +8,7 @@ from fnmatch import fnmatch
 
 import huggingface_hub
 import pytest
+import sentencepiece
 import torch
 import transformers
 from checkpoints import DECODER, TEXTS, XLNET, edit, gated, make, plain_scores
@@ -16,6 +18,8 @@ from harness.errors import ModelError, ModelUnavailableError
 from harness.scoring.hub import checkpoint, checkpoint_digest
 
 LONG = ["nice day " * 400 + "idiot"]
+UNDER_4 = transformers.__version__.startswith("4.")
+only_under_4 = pytest.mark.skipif(not UNDER_4, reason="transformers 5 needs no help to read its own files")
 
 
 def close_to(expected):
@@ -103,14 +107,28 @@ TWO_ROPES = {"full_attention": rope(50.0), "sliding_attention": rope(5.0)}
         ),
     ],
 )
-def test_a_checkpoint_saved_by_transformers_5(tmp_path, architecture, under_4, under_5):
-    expected = plain_scores(make(tmp_path, architecture, num_hidden_layers=3, **under_4), tmp_path)
-    edit(tmp_path / "config.json", without=under_4, transformers_version="5.0.0", **under_5)
+@pytest.mark.parametrize("saved_by", ["4.57.0", "5.0.0"])
+def test_a_config_in_the_words_of_either_version(tmp_path, architecture, under_4, under_5, saved_by):
+    network = make(tmp_path, architecture, num_hidden_layers=3, **copy.deepcopy(under_4 if UNDER_4 else under_5))
+    expected, keys = plain_scores(network, tmp_path), under_4 if saved_by < "5" else under_5
+    edit(tmp_path / "config.json", without=under_4 | under_5, transformers_version=saved_by, **keys)
+    assert gated(tmp_path).score(TEXTS) == close_to(expected)
+
+
+def test_modernbert_as_the_installed_transformers_saves_it(tmp_path):
+    make(tmp_path, "modernbert", num_hidden_layers=4, local_attention=4, classifier_pooling="mean")
+    plain = transformers.AutoModelForSequenceClassification.from_pretrained(tmp_path)
+    assert gated(tmp_path).score(TEXTS) == close_to(plain_scores(plain, tmp_path))
+
+
+def test_a_tokenizer_saved_by_transformers_5(tmp_path):
+    expected = plain_scores(make(tmp_path), tmp_path)
     as_5_writes_it = {"backend": "tokenizers", "tokenizer_class": "TokenizersBackend", "extra_special_tokens": ["<s>"]}
     edit(tmp_path / "tokenizer_config.json", without=["added_tokens_decoder", "model_input_names"], **as_5_writes_it)
     assert gated(tmp_path).score(TEXTS) == close_to(expected)
 
 
+@only_under_4
 def test_a_tokenizer_saved_by_transformers_5_gets_no_defaults_of_4(tmp_path):
     expected = plain_scores(make(tmp_path, "llama", "$A </s>"), tmp_path)
     edit(tmp_path / "tokenizer_config.json", backend="tokenizers", tokenizer_class="LlamaTokenizer")
@@ -121,8 +139,12 @@ def test_a_tokenizer_saved_by_transformers_5_gets_no_defaults_of_4(tmp_path):
     ("keys", "cause"),
     [
         ({"transformers_version": "6.0.0"}, "saved by transformers 6.0.0"),
-        ({"transformers_version": "5.1.0", "model_type": "gemma"}, "saved by transformers 5.1.0"),
-        ({"transformers_version": "5.1.0", "rope_parameters": rope(5.0, partial_rotary_factor=0.5)}, "saved by"),
+        pytest.param({"transformers_version": "5.1.0", "model_type": "gemma"}, "extra `paper`", marks=only_under_4),
+        pytest.param(
+            {"transformers_version": "5.1.0", "rope_parameters": rope(5.0, partial_rotary_factor=0.5)},
+            "saved by transformers 5.1.0",
+            marks=only_under_4,
+        ),
         ({"problem_type": "regression"}, "regression"),
         ({"id2label": {"1": "ok", "2": "toxic"}}, "id2label"),
         ({"auto_map": {"AutoModelForSequenceClassification": "own.MeanPooled"}}, "--trust-remote-code"),
@@ -168,6 +190,25 @@ def test_a_damaged_file_is_a_model_error(tmp_path, name, content):
         gated(tmp_path).score(TEXTS)
 
 
+@pytest.mark.parametrize("architecture", ["bert", "roberta", "deberta-v2", "t5"])
+def test_a_checkpoint_saved_without_its_tokenizer_is_refused(tmp_path, architecture):
+    transformers.AutoConfig.for_model(architecture).save_pretrained(tmp_path)
+    with pytest.raises(ModelUnavailableError, match="tokenizer is missing"):
+        gated(tmp_path)
+
+
+def test_a_tokenizer_that_is_only_a_sentencepiece_model(tmp_path):
+    network = make(tmp_path, "albert", vocab_size=32)
+    for file in tmp_path.glob("*token*"):
+        file.unlink()
+    with (tmp_path / "spiece.model").open("wb") as file:
+        options = {"vocab_size": 20, "hard_vocab_limit": False, "control_symbols": "[CLS],[SEP],[MASK],<pad>"}
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(["you idiot", "nice day"]), model_writer=file, minloglevel=2, **options
+        )
+    assert gated(tmp_path).score(TEXTS) == close_to(plain_scores(network, tmp_path))
+
+
 def test_weights_are_loaded_late_and_must_be_those_that_were_hashed(tmp_path):
     make(tmp_path)
     scorer, touched = gated(tmp_path), gated(tmp_path)
@@ -177,6 +218,38 @@ def test_weights_are_loaded_late_and_must_be_those_that_were_hashed(tmp_path):
     save_file({name: weight + 1 for name, weight in weights.items()}, tmp_path / "model.safetensors")
     with pytest.raises(ModelUnavailableError, match="changed during the run"):
         scorer.score(TEXTS)
+
+
+def test_a_relative_folder_is_the_one_in_the_working_directory_when_it_is_named(tmp_path, monkeypatch):
+    scorers, expected = [], []
+    for place, spread in (("one", 0.5), ("other", 0.3)):
+        folder = tmp_path / place / "checkpoint"
+        expected.append(plain_scores(make(folder, initializer_range=spread), folder))
+        monkeypatch.chdir(folder.parent)
+        scorers.append(gated("checkpoint"))
+    monkeypatch.chdir(tmp_path)
+    assert scorers[0].model.identity != scorers[1].model.identity
+    assert [scorer.score(TEXTS) for scorer in scorers] == list(map(close_to, expected))
+
+
+def test_a_name_that_was_a_folder_is_a_hub_id_in_another_directory(tmp_path, monkeypatch):
+    make(tmp_path / "here/moderator")
+    make(published := tmp_path / "published")
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda *_, **__: published)
+    monkeypatch.chdir(tmp_path / "here")
+    assert checkpoint("moderator").samefile(tmp_path / "here/moderator")
+    monkeypatch.chdir(tmp_path)
+    assert checkpoint("moderator") == published
+
+
+def test_a_folder_that_is_rewritten_between_two_runs_is_read_anew(tmp_path):
+    before = plain_scores(make(tmp_path), tmp_path)
+    first = gated(tmp_path)
+    first.score(TEXTS)
+    after = plain_scores(make(tmp_path, initializer_range=0.3), tmp_path)
+    second = gated(tmp_path)
+    assert second.model.identity != first.model.identity
+    assert [first.score(TEXTS), second.score(TEXTS)] == [close_to(before), close_to(after)]
 
 
 @pytest.mark.parametrize("name", ["bpe.codes", "source.spm", "qwen.tiktoken", "chat_template.jinja", "ema.safetensors"])
@@ -211,7 +284,7 @@ def test_bertweet_from_the_hub(tmp_path, monkeypatch, bertweet):
     monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
     texts = ["you", "you " * 200]
     expected = plain_scores(network, published, texts, truncation=True, max_length=128)
-    assert gated(checkpoint.__wrapped__("someone/bertweet")).score(texts) == close_to(expected)
+    assert gated(checkpoint("someone/bertweet")).score(texts) == close_to(expected)
 
 
 def test_bertweet_saved_by_transformers_5(bertweet):
@@ -249,6 +322,20 @@ def test_an_adapter_beside_full_weights_is_refused(tmp_path):
     make(tmp_path)
     with pytest.raises(ModelError, match="both a LoRA adapter and full weights"):
         gated(adapter(tmp_path, tmp_path))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_adapter_keeps_its_relative_base_when_the_working_directory_changes(tmp_path, monkeypatch):
+    peft = pytest.importorskip("peft")
+    monkeypatch.chdir(tmp_path)
+    make(tmp_path / "base")
+    network = transformers.AutoModelForSequenceClassification.from_pretrained("base")
+    network = peft.get_peft_model(network, peft.LoraConfig(task_type="SEQ_CLS", init_lora_weights=False)).eval()
+    network.save_pretrained("adapter")
+    scorer = gated("adapter")
+    make(tmp_path / "elsewhere/base", initializer_range=0.3)
+    monkeypatch.chdir("elsewhere")
+    assert scorer.score(TEXTS) == close_to(plain_scores(network, tmp_path / "base"))
 
 
 def test_an_adapter_asks_for_peft(tmp_path, monkeypatch):

@@ -114,7 +114,7 @@ def test_options_that_only_tokenizer_config_holds(tmp_path, option):
     network, texts = export(tmp_path), ["You IDIOT", "idiót", "nice </s> day"]
     (tmp_path / "vocab.txt").write_text("\n".join(WORDS))
     special = {"cls_token": "<s>", "sep_token": "</s>", "unk_token": "<unk>", "pad_token": "<pad>", "mask_token": "<s>"}
-    transformers.BertTokenizerFast(tmp_path / "vocab.txt", **special).save_pretrained(tmp_path)
+    transformers.BertTokenizerFast(str(tmp_path / "vocab.txt"), **special).save_pretrained(tmp_path)
     edit(tmp_path / "tokenizer_config.json", **option)
     np.testing.assert_allclose(scores(tmp_path, texts), plain_scores(network, tmp_path, texts), atol=1e-4)
 

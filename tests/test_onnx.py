@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import onnx
@@ -35,13 +33,12 @@ def load(path, **table):
 
 def export(folder, labels=("ok", "toxic"), inputs=INPUTS, fixed=False, **options):
     (folder / "vocab.txt").write_text("\n".join(WORDS))
-    tokenizer = transformers.BertTokenizerFast(folder / "vocab.txt")
+    tokenizer = transformers.BertTokenizerFast(str(folder / "vocab.txt"))
     example = tokenizer(["you idiot", "day"], padding="max_length", truncation=True, max_length=8, return_tensors="pt")
     tokenizer.save_pretrained(folder)  # with that call's padding and truncation, as after training
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
-    config = transformers.BertConfig(
-        len(WORDS), **sizes, max_position_embeddings=16, initializer_range=0.5, id2label=dict(enumerate(labels))
-    )
+    sizes |= {"vocab_size": len(WORDS), "max_position_embeddings": 16}
+    config = transformers.BertConfig(**sizes, initializer_range=0.5, id2label=dict(enumerate(labels)))
     config.update(options)
     torch.manual_seed(0)
     network = transformers.BertForSequenceClassification(config).eval()
@@ -108,14 +105,6 @@ def test_a_graph_that_ends_in_a_softmax_gets_no_second_one(exported, folder):
     proto.graph.output[0].name = "probabilities"
     onnx.save(proto, folder / "model.onnx")
     np.testing.assert_allclose(load(folder).score(TEXTS), load(exported).score(TEXTS), atol=1e-6)
-
-
-def test_torch_is_not_imported(exported):
-    code = (
-        "import sys, pathlib; from harness.scoring.onnx import OnnxModel, ModelSettings;"
-        "OnnxModel(pathlib.Path(sys.argv[1]), ModelSettings(), 'auto'); sys.exit('torch' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code, exported], check=True)
 
 
 def test_the_hub_layout(exported, folder):

@@ -1,6 +1,7 @@
-"""Reads a checkpoint that a newer major version of transformers saved, or refuses it.
+"""Lets transformers 4, which the extra `paper` installs, read a checkpoint that 5 saved.
 
-transformers ignores keys that it does not know, and would run such a checkpoint wrongly without a word.
+transformers ignores keys that it does not know, and would run a newer major version's checkpoint wrongly without a
+word. What cannot be translated is therefore refused.
 """
 
 from pathlib import Path
@@ -24,9 +25,10 @@ def config_overrides(folder: Path) -> dict[str, Any]:
         return {}
     if major == 5 and (overrides := _from_5(config)) is not None:
         return overrides
+    remedy = "Install limegate without the extra `paper`" if major == 5 else "Export it to ONNX"
     raise ValueError(
         f"It was saved by transformers {version}, and the installed {transformers.__version__} may misread this "
-        f"{kind} model. Export it to ONNX, or serve it from its own environment and gate the URL."
+        f"{kind} model. {remedy}, or serve it from its own environment and gate the URL."
     )
 
 
