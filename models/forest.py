@@ -20,7 +20,13 @@ from .preprocessing import UNKNOWN, Vocabulary
 
 TREES = 10
 _WEIGHTS = "model.safetensors"
-_NODE_FIELDS = ("left_child", "right_child", "feature", "threshold")
+# The fields of a stored node, and the attributes of a fitted tree that hold them.
+_NODE_FIELDS = {
+    "left_child": "children_left",
+    "right_child": "children_right",
+    "feature": "feature",
+    "threshold": "threshold",
+}
 
 
 def _bags(vocabulary: Vocabulary, texts: list[str]) -> list[tuple[int, ...]]:
@@ -38,7 +44,8 @@ class _Forest(Model):
         self._vocabulary = Vocabulary.load(folder)
         arrays = load_file(folder / _WEIGHTS)
         self._trees = []
-        # scikit-learn itself saves trees only by pickling, which would run code on loading.
+        # scikit-learn itself saves trees only by pickling, which would run code on loading. It has no public way
+        # to build a tree from arrays, and walking them in Python takes nearly four times as long.
         for number in range(TREES):
             values = arrays[f"{number}.values"]
             nodes = np.zeros(len(values), NODE_DTYPE)
@@ -68,9 +75,9 @@ def train(dataset: Dataset, training: Training, device: str, folder: Path) -> No
             advance(1)
     arrays: dict[str, Any] = {}
     for number, estimator in enumerate(forest.estimators_):
-        state = estimator.tree_.__getstate__()
-        arrays |= {f"{number}.{field}": state["nodes"][field].copy() for field in _NODE_FIELDS}
-        arrays[f"{number}.values"] = state["values"]
+        tree = estimator.tree_
+        arrays |= {f"{number}.{field}": getattr(tree, name).copy() for field, name in _NODE_FIELDS.items()}
+        arrays[f"{number}.values"] = tree.value
     save_file(arrays, folder / _WEIGHTS)
 
 

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 import toys
+from harness.models import forest
 from harness.models.preprocessing import clean, tokens
+from sklearn.ensemble import RandomForestClassifier
 
 from harness.cache import cache_dir
 from harness.scoring.load import load_model
@@ -33,6 +35,17 @@ def test_small_models_learn_the_starter_set_and_ignore_their_batch(name):
     assert np.mean(scorer.rule.flagged(rows) == test.harmful) > 0.7
     assert np.vstack([scorer.score([text]) for text in texts[:40]]) == pytest.approx(rows[:40], abs=1e-5)
     assert np.isfinite(scorer.score(["", "!!!"])).all()
+
+
+def test_a_stored_forest_predicts_what_scikit_learn_fitted(tmp_path, monkeypatch):
+    """Its trees are rebuilt through a private class, which any release may change."""
+    fitted, dataset = RandomForestClassifier(random_state=0, warm_start=True), gate_data(Settings(model="rf"))
+    monkeypatch.setattr(forest, "RandomForestClassifier", lambda **_: fitted)
+    forest.train(dataset, Training(), "cpu", tmp_path)
+    model = forest.load(tmp_path, "cpu")
+    bags = model.encode(["", *dataset.rows.text])
+    expected = fitted.predict_proba(forest._matrix(bags, fitted.n_features_in_))
+    assert model.predict(bags, draft=False) == pytest.approx(expected)
 
 
 def test_models_are_stored_by_data_and_settings_without_pickle(tmp_path):
