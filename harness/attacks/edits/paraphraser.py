@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from harness.scoring.hub import checkpoint
+from harness.scoring.scopes import quiet_loading
 
 SAMPLES = 3
 TOP_TOKENS = 20
@@ -15,17 +16,24 @@ class Paraphraser:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
+        import torch
         import transformers
 
         from harness.scoring.hardware import for_inference, half_precision, pick_device
 
         folder, target = checkpoint(self._model), pick_device(self._device)
-        network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=half_precision(target))
-        return transformers.AutoTokenizer.from_pretrained(folder), for_inference(network, target)
+        # transformers 5 would choose fused attention, whose rounding changes most samples in half precision.
+        how = {"dtype": half_precision(target) or torch.float32, "attn_implementation": "eager"}
+        with quiet_loading():
+            network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, **how)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        return tokenizer, for_inference(network, target)
 
     def write(self, originals: list[str]) -> list[tuple[str, str]]:
         """Distinct pairs of an original and what was written for it."""
         import torch
+
+        from harness.scoring.hardware import inference
 
         tokenizer, network = self._loaded
         pairs = []
@@ -42,7 +50,7 @@ class Paraphraser:
             chunk = originals[start : start + 16]
             prompts = [self._prompt.format(sentence) for sentence in chunk for _ in range(SAMPLES)]
             batch = tokenizer(prompts, padding=True, truncation=True, max_length=96, return_tensors="pt")
-            with torch.inference_mode():
+            with inference():
                 ids = network.generate(
                     **batch.to(network.device),
                     logits_processor=[sample_top_tokens],
