@@ -2,11 +2,12 @@
 
 from benchmarks.reference import stock_lime
 from benchmarks.speed import mean_doe
-from benchmarks.workbench import harmful_texts, header, row, run, subject_for
+from benchmarks.workbench import harmful_texts, header, needs_the_extra, row, run, subject_for
 from harness.run.jobs import ExplainJob
 
 
 def main() -> None:
+    needs_the_extra()
     header("Texts", "Stock LIME, 5,000 samples", "Ours")
     for dataset, count in (("davidson", 50), ("mhs", 12)):
         subject, examples = subject_for("bert", dataset), harmful_texts(dataset, count)

@@ -8,7 +8,6 @@ import torch
 
 from harness.attacks.search.textattack_package import offline, textattack
 from harness.explaining.estimate import Explanation, Masker
-from harness.extras import require_paper
 from harness.run.subject import Subject
 from harness.scoring.transformer import Transformer
 from harness.text import words
@@ -36,7 +35,6 @@ def plain(subject: Subject) -> Classifier:
 
 def stock_lime(classify: Classifier, text: str) -> tuple[Explanation, list[str]]:
     """The package's explanation, on our words so that the weights compare, and the texts that it scored."""
-    require_paper("lime", "This benchmark")
     from lime.lime_text import LimeTextExplainer
 
     asked: list[str] = []

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks import throughput
 from benchmarks.reference import plain, stock_attacks, stock_lime
-from benchmarks.workbench import harmful_texts, header, row, run, subject_for, timed
+from benchmarks.workbench import harmful_texts, header, needs_the_extra, row, run, subject_for, timed
 from harness.attacks.judging.judge import rewording
 from harness.attacks.search.stock import edits_between
 from harness.data.dataset import Example
@@ -98,6 +98,7 @@ def main() -> None:
     parser.add_argument("--dataset", nargs="+", default=["davidson", "mhs"])
     parser.add_argument("--examples", type=int)
     arguments = parser.parse_args()
+    needs_the_extra()
     times = "Reference, ms a text", "Ours: DoE + typo + synonym", "Ratio"
     results = "DoE: stock, ours", "Valid flips: stock, ours", "LIME on the same samples", "Largest weight error"
     header("Model", "Texts", *times, *results)

@@ -7,7 +7,7 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.workbench import TOXIC_BERT, harmful_texts, header, row, run, subject_for
+from benchmarks.workbench import TOXIC_BERT, harmful_texts, header, needs_the_extra, row, run, subject_for
 from harness.attacks.edits.typos import Typo
 from harness.attacks.recipe import Recipe
 from harness.attacks.search.attempt import Attempt
@@ -88,6 +88,7 @@ def main() -> None:
     if arguments.rankings:
         header("Model", "Texts", "Ranking", "Survivors at 25 queries", "50", "100", "400")
     else:
+        needs_the_extra()
         typos = ("Survivors: typo", "DeepWordBug", "Pruthi", "DeepWordBug restarted", "DeepWordBug, any edit")
         header("Model", "Texts", "Caught", *typos, "Flips: synonym", "PWWS")
     for dataset in arguments.dataset:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from harness.data.dataset import Example
+from harness.errors import SettingsError
+from harness.extras import require_paper
 from harness.run.jobs import Error, Job, errors, run_shard
 from harness.run.samples import sample
 from harness.run.subject import Subject, only_subject
@@ -20,6 +22,15 @@ T = TypeVar("T")
 TOXIC_BERT = "hf:unitary/toxic-bert"
 TUNED_ON = {"davidson": 1000, "mhs": 0}  # the searches were tuned on these first tweets, and on mhs's training split
 _SCRATCH = tempfile.TemporaryDirectory()
+
+
+def needs_the_extra() -> None:
+    """For a benchmark that runs TextAttack or `lime`. Without them it stops before any work."""
+    try:
+        for package in ("textattack", "lime"):
+            require_paper(package, "This benchmark")
+    except SettingsError as error:
+        raise SystemExit(error) from None
 
 
 def subject_for(model: str, dataset: str) -> Subject:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 import toys
@@ -86,6 +87,13 @@ def test_without_the_extra_its_options_say_how_to_get_it(repository, option):
     )
     assert (gate.code, attack.code) == (4, 1)
     assert all("limegate[paper]" in run.output and "Traceback" not in run.output for run in (gate, attack))
+
+
+@pytest.mark.skipif(bool(find_spec("textattack")), reason="This is about an install without the extra")
+@pytest.mark.parametrize("benchmark", ["paper", "strength"])
+def test_so_do_the_benchmarks(repository, benchmark):
+    run = repository.run(sys.executable, "-m", f"benchmarks.{benchmark}", PYTHONPATH=str(Path(__file__).parent.parent))
+    assert (run.code, "limegate[paper]" in run.output, "Traceback" in run.output) == (1, True, False), run.output
 
 
 def test_new_check_runs_under_pytest_and_evaluate_alike(repository):

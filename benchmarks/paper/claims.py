@@ -66,7 +66,10 @@ def trials() -> dict[str, Trial]:
             if errors := [error for attack in attacks for error in attack.errors]:
                 raise SystemExit(errors[0])
             does.append(
-                [explanation.doe for explanation in fill(evaluation.subject, ExplainJob(SETTINGS.seed), examples)]
+                [
+                    explanation.doe
+                    for explanation in fill(evaluation.subject, ExplainJob(SETTINGS.seed, SETTINGS.explainer), examples)
+                ]
             )
             outcomes.append([[result.outcome.value for result in attack.results] for attack in attacks])
         lengths = np.array([len(words(example.text)) for example in examples])

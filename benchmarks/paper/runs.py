@@ -12,7 +12,9 @@ from harness.settings import Goal, Settings, Training
 from harness.settings.configuration import Configuration
 
 SEEDS = {"bert": (0,), "rf": (0, 1, 2), "cnn": (0, 1, 2), "lstm": (0, 1, 2)}
-SETTINGS = Settings(goal=(Goal.ANY_LABEL,), recipe=("char-insert", "char-delete", "synonym", "paraphrase"))
+SETTINGS = Settings(
+    goal=(Goal.ANY_LABEL,), recipe=("char-insert", "char-delete", "synonym", "paraphrase"), explainer="lime"
+)
 
 
 def evaluations(name: str, dataset: Dataset, balance: bool = False) -> Iterator[Evaluation]:

@@ -13,7 +13,11 @@ import pyarrow as pa
 from harness.errors import DataError
 
 _BOOLEAN = "true or false"
-_KINDS = dict.fromkeys((list, tuple, set, np.ndarray), "a list") | {dict: "an object", bool: _BOOLEAN}
+_KINDS = dict.fromkeys((list, tuple, set, np.ndarray), "a list") | {
+    dict: "an object",
+    bool: _BOOLEAN,
+    np.bool_: _BOOLEAN,
+}
 _decode = json.JSONDecoder(parse_int=str, parse_float=str).decode  # an id keeps its digits
 
 
@@ -90,13 +94,11 @@ def typed_frame(given: pd.DataFrame, non_text: NonText) -> pd.DataFrame:
 
 
 def _printable(cells: pd.Series, non_text: NonText) -> pd.Series:
-    if cells.dtype == object:  # each cell has a type of its own
+    if (first := cells.first_valid_index()) is None:
+        return cells
+    if cells.dtype == object or isinstance(cells[first], UUID | bytes):  # an object column's cells may differ in type
         return pd.Series([_cell(value, cells.name, row, non_text) for row, value in enumerate(cells, 1)], dtype=object)
-    if (first := cells.first_valid_index()) is not None:
-        (value,) = cells[first : first + 1].tolist()
-        if isinstance(value, UUID | bytes):
-            return _printable(cells.astype(object), non_text)
-        _cell(value, cells.name, first + 1, non_text)
+    _cell(cells[first], cells.name, first + 1, non_text)
     return cells.convert_dtypes() if cells.dtype == float else cells  # whole numbers stay whole beside a null
 
 

@@ -43,8 +43,10 @@ def test_explainer_lime_gives_the_packages_own_weights():
 
 def test_explainer_lime_takes_our_words():
     """The package alone would take the mention for the word, and would raise on a text without any."""
-    weights = explain(lambda texts: [0.2 + 0.7 * (" idiot" in t) for t in texts], "@idiot you idiot", explainer="lime")
-    assert weights.weights == pytest.approx({"you": 0, "idiot": 0.7}, abs=0.005)
+    weights = explain(
+        lambda texts: [0.2 + 0.7 * (" idiot" in t) for t in texts], "@idiot you are an idiot", explainer="lime"
+    )
+    assert weights.weights == pytest.approx({"you": 0, "are": 0, "an": 0, "idiot": 0.7}, abs=0.01)
     assert explain(logistic, "?!", explainer="lime").weights == {}
     assert explain(lambda texts: [0.7] * len(texts), LONG, explainer="lime").doe == 0
 

@@ -30,13 +30,19 @@ def _places(indices: Sequence[int], most: int) -> Iterator[tuple[int, ...]]:
     return islice((picked for count in range(1, most + 1) for picked in combinations(indices, count)), _MOST_CHOICES)
 
 
+def confusables(character: str) -> list[str]:
+    """What Unicode lists as easy to mistake for it."""
+    from confusable_homoglyphs.confusables import is_confusable
+
+    return [twin["c"] for found in is_confusable(character) or () for twin in found["homoglyphs"]]
+
+
 @cache
 def _look_alikes(letter: str) -> list[str]:
     """The letter in another style, or a Latin, Greek or Cyrillic twin. Other scripts' are hard to read or to show."""
-    from confusable_homoglyphs.confusables import confusables_data
-
-    glyphs = [entry["c"] for entry in confusables_data.get(letter, ())]
-    letters = [g for g in glyphs if len(g) == 1 and not g.isascii() and unicodedata.category(g) in ("Ll", "Lu")]
+    letters = [
+        g for g in confusables(letter) if len(g) == 1 and not g.isascii() and unicodedata.category(g) in ("Ll", "Lu")
+    ]
     styled = [g for g in letters if unicodedata.normalize("NFKC", g) == letter and "FRAKTUR" not in unicodedata.name(g)]
     return styled + [g for g in letters if g < "\u0530" and unicodedata.normalize("NFKC", g) == g]
 

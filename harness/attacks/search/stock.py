@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from harness import scheduler
-from harness.attacks.edits.disguises import Homoglyph
+from harness.attacks.edits.disguises import Invisible
 from harness.attacks.edits.kind import EditKind
 from harness.attacks.edits.synonyms import Synonym
 from harness.attacks.edits.typos import Typo
@@ -40,9 +40,10 @@ class StockEdit(EditKind):
         """To TextAttack, the current attempt is the model and one more constraint."""
         self._rule, package = self.rule(self.tools), textattack()
         model = type("Scorer", (package.models.wrappers.ModelWrapper,), {"model": None, "__call__": self._scores})
-        check = {"_check_constraint": lambda _self, candidate, _reference: bool(self._valid_edits(candidate.text))}
+        # The usual `call_many` raises on a candidate that does not name its transformation, as some searches' do not.
+        check = {"call_many": self._valid_ones, "_check_constraint": None}
         try:
-            with offline():
+            with seeded(self.name), offline():
                 attack = getattr(package.attack_recipes, self.recipe).build(model(), **self.arguments)
                 attack.constraints.append(type("Valid", (package.constraints.Constraint,), check)(True))
                 attack.goal_function.use_cache = attack.use_transformation_cache = False
@@ -58,7 +59,11 @@ class StockEdit(EditKind):
         self._attempt = attempt
         self._attack.clear_cache()
         with seeded(int(attempt.rng.integers(2**32))), offline():
-            self._attack.attack(attempt.text, 1)
+            if (text := textattack().shared.AttackedText(attempt.text)).num_words:  # some searches raise on none
+                self._attack.attack(text, 1)
+
+    def _valid_ones(self, candidates: list[Any], _reference: object) -> list[Any]:
+        return [candidate for candidate in candidates if self._valid_edits(candidate.text)]
 
     def _valid_edits(self, changed: str) -> Edits:
         edits = edits_between(self._attempt.text, changed, self.name)
@@ -108,12 +113,10 @@ class Leap(StockEdit):
 
 
 class BadCharacters(StockEdit):
-    name, recipe, rule = f"{PREFIX}bad-characters", "BadCharacters2021", Homoglyph
-    arguments = {"goal_function_type": "targeted_classification", "target_class": 0}
+    """With invisible characters. Its default, look-alikes, needs a table that TextAttack's wheel lacks."""
 
-    def run(self, attempt: Attempt) -> None:
-        if not self._attack.transformation.homos_intentional.keys().isdisjoint(attempt.text):  # else it raises
-            super().run(attempt)
+    name, recipe, rule = f"{PREFIX}bad-characters", "BadCharacters2021", Invisible
+    arguments = {"goal_function_type": "targeted_classification", "target_class": 0, "perturbation_type": "invisible"}
 
 
 STOCK_EDITS = (BadCharacters, DeepWordBug, Leap, Pruthi, Pwws)

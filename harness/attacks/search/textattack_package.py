@@ -35,7 +35,7 @@ def textattack() -> ModuleType:
     require_paper("textattack", "Running a recipe of TextAttack's")
     import nltk
 
-    with offline(), mock.patch.dict(vars(nltk.corpus), stopwords=SimpleNamespace(words=lambda _language: [])):
+    with offline(), mock.patch.object(nltk.corpus, "stopwords", SimpleNamespace(words=lambda _language: [])):
         return import_module("textattack")
 
 
