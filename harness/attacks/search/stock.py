@@ -118,5 +118,13 @@ class BadCharacters(StockEdit):
     name, recipe, rule = f"{PREFIX}bad-characters", "BadCharacters2021", Invisible
     arguments = {"goal_function_type": "targeted_classification", "target_class": 0, "perturbation_type": "invisible"}
 
+    def run(self, attempt: Attempt) -> None:
+        remaining = attempt.remaining
+        try:
+            super().run(attempt)
+        except ValueError:  # where none of its candidates was valid, its optimiser ends in NaN
+            if attempt.remaining != remaining:
+                raise
+
 
 STOCK_EDITS = (BadCharacters, DeepWordBug, Leap, Pruthi, Pwws)
