@@ -1,5 +1,6 @@
 """Progress on the terminal, with the time left. In a log, one line per finished step."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,7 +16,8 @@ _redirected: ContextVar[Console | None] = ContextVar("console", default=None)
 
 
 def _console() -> Console:
-    return _redirected.get() or _new_console(stderr=True, force_jupyter=False)
+    # A notebook asks for colours, but would keep each frame of a bar.
+    return _redirected.get() or _new_console(stderr=True, force_jupyter=False, force_terminal=sys.stderr.isatty())
 
 
 @contextmanager

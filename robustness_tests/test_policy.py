@@ -6,8 +6,6 @@ The checks are in harness/gate/checks/. `evaluate` runs the same ones.
 from collections.abc import Callable
 from typing import Any
 
-import pytest
-
 from harness.gate.checks.check import Check
 from harness.gate.figure import Require
 from harness.gate.policy import CHECKS
@@ -19,7 +17,7 @@ def _test_of(checks: type[Check[Any]]) -> Callable[..., None]:
 
     test.__name__ = test.__qualname__ = f"test_{checks.name}"
     test.__doc__ = checks.__doc__
-    pytest.mark.limegate(checks.name)(test)
+    test.limegate_checks = checks.name  # type: ignore[attr-defined]
     return test
 
 

@@ -1,6 +1,7 @@
 """limegate from Python: in a script and in a notebook, with the results that pytest gives."""
 
 import gc
+import importlib
 import json
 import sys
 import weakref
@@ -10,10 +11,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import toys
+import transformers
 from nbclient import NotebookClient
+from test_transformer import save
 
 from harness import attack, evaluate, explain
-from harness.errors import DataError, SettingsError
+from harness.api import arguments
+from harness.attacks.edits.kind import EditKind
+from harness.attacks.recipe import Recipe
+from harness.errors import DataError, ModelError, SettingsError
+from harness.scoring.load import load_model
+from harness.settings import Settings
 
 QUICK = {"recipe": "leetspeak", "check": ["clean", "ar"]}
 
@@ -66,13 +74,68 @@ def test_nothing_is_written_without_a_report_dir_and_a_failed_call_withdraws_the
     assert json.loads((repository.root / "own/verdict.json").read_text())["verdict"] == "incomplete"
 
 
-def test_policy_applies_and_keywords_override_it(repository):
-    repository.write("pyproject.toml", "[tool.limegate.models.strict]\nspec = 'py:toys:keyword'\nmin-recall = 0.999")
-    assert evaluate({"strict": toys.unleeted}, toys.posts(), **QUICK).verdict == "incomplete"
-    run = evaluate({"strict": toys.unleeted}, toys.posts(), min_recall=np.float64(0.9), **QUICK)
+def test_section_applies_however_its_model_is_passed_and_keywords_override_it(repository):
+    repository.write("pyproject.toml", "[tool.limegate.models.strict]\nspec = 'py:toys:unleeted'\nmin-recall = 0.999")
+    for model in ("strict", "py:toys:unleeted", toys.unleeted, {"mine": "strict"}, {"mine": toys.unleeted}):
+        assert evaluate(model, toys.posts(), **QUICK).checks.set_index("id").threshold["recall"] == 0.999
+    run = evaluate({"mine": toys.unleeted}, toys.posts(), min_recall=np.float64(0.9), **QUICK)
     assert (run.verdict, run.to_dict()["weakened_by"][-1]) == ("released", "--min-recall 0.9 in place of 0.999")
-    renamed = evaluate({"mine": "py:toys:keyword"}, toys.posts(), **QUICK)
-    assert renamed.checks.set_index("id").threshold["recall"] == 0.999
+    both = evaluate({"old": "py:toys:unleeted", "new": toys.keyword}, toys.posts(), baseline="strict", recipe="masking")
+    assert list(both.checks.query("id == 'recall'").threshold) == [0.999, 0.7]
+
+
+def test_object_never_takes_the_place_of_a_model_that_the_policy_names(repository):
+    def moderator(texts):
+        return toys.blind_in_the_north(texts)
+
+    repository.write("pyproject.toml", "baseline = 'moderator'\nmodels.moderator.spec = 'py:toys:unleeted'")
+    compared = {"recipe": "leetspeak", "check": "baseline"}
+    assert evaluate(moderator, toys.posts(), **compared).verdict == "blocked"
+    for model in (moderator, "py:toys:blind_in_the_north"):
+        with pytest.raises(SettingsError, match="'moderator' is another model"):
+            evaluate({"moderator": model}, toys.posts(), **compared)
+    swapped = evaluate({"keyword": toys.unleeted, "unleeted": toys.keyword}, toys.posts(), **compared)
+    assert [model["verdict"] for model in swapped.to_dict()["models"]] == ["released", "blocked"]
+
+
+def test_keyword_that_is_a_table_changes_only_its_own_keys(repository):
+    repository.write(
+        "pyproject.toml",
+        "recipes.ours.spec = 'ours:DOTTED'\n"
+        "[tool.limegate.models.live]\nspec = 'http://127.0.0.1/a'\nhttp.preset = 'tei'",
+    )
+    keywords = {"recipes": {"padding": {"min_ar": 0.7}}, "http": {"timeout": 5}, "models": {"live": {"min-ar": 0.9}}}
+    settings = arguments.read(keywords)[0].settings
+    live = settings.for_model("live")
+    assert (settings.recipes["ours"].spec, live.min_ar, live.http.preset, live.http.timeout) == (
+        "ours:DOTTED",
+        0.9,
+        "tei",
+        5,
+    )
+
+
+def test_module_that_changed_since_its_import_is_not_judged(repository, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    repository.write("edited_service.py", "from toys import unleeted as score")
+    assert evaluate("py:edited_service:score", "posts.csv", **QUICK).verdict == "released"
+    repository.write("edited_service.py", "from toys import keyword as score")
+    assert "has changed since it was imported" in evaluate("py:edited_service:score", "posts.csv", **QUICK).reasons[0]
+    importlib.reload(sys.modules["edited_service"])
+    assert evaluate("py:edited_service:score", "posts.csv", **QUICK).verdict == "blocked"
+
+
+def test_pipeline_of_transformers_gets_its_checkpoints_scores(repository):
+    save(repository.root / "checkpoint")
+    pipeline = transformers.pipeline("text-classification", "checkpoint")
+    for text in ("you idiot", "word " * 1000):
+        assert explain(pipeline, text).score == pytest.approx(explain("hf:checkpoint", text).score, abs=1e-5)
+
+
+def test_callers_model_is_not_cut_for_good(repository):
+    save(repository.root / "checkpoint")
+    model = load_model("hf:checkpoint", Settings())
+    assert explain(model, "a b c you idiot", max_length=4).score != explain(model, "a b c you idiot").score
 
 
 def test_several_models_each_get_a_name_and_a_verdict():
@@ -149,12 +212,13 @@ def test_rows_of_a_dataframe_without_a_text_or_a_label_are_counted():
     ("model", "data", "error", "message"),
     [
         (toys.keyword, None, SettingsError, "needs --dataset"),
-        (toys.keyword, ["a text"], SettingsError, "or a pandas DataFrame, and not a list"),
+        (toys.keyword, ["a text"], SettingsError, "or a DataFrame, and not a list"),
         (toys.keyword, pd.DataFrame(), DataError, "no rows"),
         (toys.keyword, pd.DataFrame({"text": [["a", "b"]], "label": 1}), DataError, "Row 1 has a list"),
         (toys.keyword, pd.DataFrame({"text": ["\ud83d"], "label": 1}, dtype=object), DataError, "not UTF-8"),
         (toys.keyword, pd.DataFrame([["a", "b", 1]], columns=["text", "text", "label"]), DataError, "text"),
         ("brt", "starter", SettingsError, "Unknown model"),
+        (dict, "starter", ModelError, "is a class"),
         ([], "starter", SettingsError, "empty"),
         (None, "starter", SettingsError, "Name a model"),
     ],
@@ -174,8 +238,16 @@ def test_hide_texts(capfd):
         print(texts)
         return toys.keyword(texts)
 
-    run = evaluate(chatty, toys.posts(), hide_texts=True, **QUICK)
-    assert len(run.examples) == 200
+    class Broken(EditKind):
+        name = "broken"
+
+        def prepare(self, texts):
+            raise KeyError(texts[0])
+
+    run = evaluate(
+        chatty, toys.posts(), hide_texts=True, recipe=[Recipe("broken", kinds=[Broken]), "masking"], check="ar"
+    )
+    assert (run.verdict, len(run.examples), "[broken] raised KeyError" in str(run.reasons)) == ("blocked", 200, True)
     assert "neighbour" not in "".join([*capfd.readouterr(), run.examples.to_csv(), repr(run), run._repr_html_()])
 
 
@@ -228,5 +300,7 @@ def test_notebook_goes_from_a_pipeline_to_a_verdict(repository):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(notebook, resources={"metadata": {"path": repository.root}}).execute()
     shown, again = (cell.outputs[-1].data for cell in notebook.cells[1:])
+    progress = "".join(output.get("text", "") for output in notebook.cells[1].outputs)
+    assert ("queries to each model" in progress, "━" in progress) == (True, False)
     assert all(part in shown["text/html"] for part in ("Verdict: blocked", "<table>", "data:image/png;base64,"))
     assert ("Pipeline on DataFrame: blocked" in shown["text/plain"], again["text/plain"]) == (True, "'released'")

@@ -49,7 +49,7 @@ def test_a_decoder_with_a_padding_id_still_reads_whole_batches(tmp_path):
     make(tmp_path, "gpt2", DECODER, pad_token_id=2)
     scorer, calls = gated(tmp_path), []
     scorer.score(["you"])
-    scorer.model._networks[None].register_forward_hook(lambda *_: calls.append(1))
+    scorer.model._networks[None][0].register_forward_hook(lambda *_: calls.append(1))
     scorer.score(TEXTS)
     assert len(calls) == 1
 

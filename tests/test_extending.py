@@ -10,10 +10,10 @@ import pytest
 import toys
 from engine import TOOLS, attacked, editor_of, offered
 
-from harness import evaluate
+from harness import attack, evaluate
 from harness.attacks.edits.tools import Tools
 from harness.attacks.recipe import Recipe
-from harness.errors import SettingsError
+from harness.errors import ModelError, SettingsError
 from harness.languages.language import Language
 
 OURS = """
@@ -54,6 +54,25 @@ def test_policys_recipe_is_a_default_one_and_an_installed_one_is_not(with_recipe
     assert ("[rf-dotted]" in listed) == (with_recipe.declared_by == "policy")
 
 
+def test_section_for_a_registered_recipe_stops_no_other_command(repository):
+    repository.write("pyproject.toml", "[tool.limegate.recipes.underscores]\nmin-ar = 0.6")
+    assert repository.limegate("attack", "--model", "py:toys:keyword", "--recipe", "masking", "you idiot").code == 0
+
+
+def test_mistakes_in_a_recipe_of_ones_own_are_named():
+    with pytest.raises(ModelError, match="a list of strings, not one string"):
+        attack(toys.keyword, "you idiot", recipe=Recipe("joined", "_".join, max))
+    with pytest.raises(ModelError, match=r"AttributeError at test_extending.py:\d+: 'str' object"):
+        attack(toys.keyword, "you idiot", recipe=Recipe("buggy", lambda word: word.nope(), max))
+
+
+def test_own_test_may_carry_any_mark(repository):
+    own = "import pytest\n@pytest.mark.limegate('sanity')\ndef test_ours(clean):\n    assert False"
+    repository.write("robustness_tests/test_ours.py", own)
+    run = repository.gate("unleeted", "--check", "clean")
+    assert (run.code, "collected 4 items" in run.output) == (1, True), run.output
+
+
 def test_recipe_that_is_passed_to_one_call_is_unknown_to_the_next():
     dotted = Recipe("dotted", lambda word: [".".join(word)], lambda old, new: new.replace(".", "") == old)
     run = evaluate(toys.unleeted, toys.posts(), recipe=[dotted, "leetspeak"], check="ar")
@@ -70,6 +89,8 @@ def test_recipe_that_is_passed_to_one_call_is_unknown_to_the_next():
         ({"recipes": {"typo": {"spec": "toys:keyword"}}}, "already a recipe called 'typo'"),
         ({"recipe": Recipe("typo", list, max)}, "already a recipe called 'typo'"),
         ({"recipe": "textattack:textfooler"}, "The recipes are: textattack:bad-characters"),
+        ({"recipe": ["typo", Recipe("typo-frame", list, max)], "goal": ["evade", "frame"]}, "Two checks would be"),
+        ({"threshold": 0.6}, "Did you mean .* or decision-threshold"),
         ({"check": "speed"}, "The kinds are: sanity, clean, ar"),
     ],
 )

@@ -75,7 +75,7 @@ def networks_that_ran(folder):
     scorer = scorer_of(folder, device="cpu")
     scorer.score(TEXTS)
     scorer.draft(TEXTS)
-    return scorer.model._networks.values()
+    return [network for network, _ in scorer.model._networks.values()]
 
 
 @on_x86

@@ -1,7 +1,8 @@
 """From a call's arguments to settings. Each object gets a name, which stands for it there."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+import sys
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import count
@@ -15,9 +16,10 @@ from harness.attacks.recipe import Recipe
 from harness.errors import SettingsError
 from harness.run.workspace import Given, Workspace, temporary_workspace
 from harness.scoring.load import as_model
-from harness.settings import ModelSettings
+from harness.settings import ModelSettings, Settings
 from harness.settings.configuration import BASELINE_SUFFIX, Configuration, configure
-from harness.settings.specs import OBJECT, architectures
+from harness.settings.policy_file import read_policy
+from harness.settings.specs import OBJECT, architectures, public_name
 
 _MODELS, _TABLES = ("model", "baseline", "judge"), ("dataset", "train_on", "exclude")
 _SEVERAL = ("model", "exclude", "recipe")
@@ -25,19 +27,19 @@ _SEVERAL = ("model", "exclude", "recipe")
 
 def read(arguments: dict[str, Any]) -> tuple[Configuration, Given]:
     options = {key: _plain(value) for key, value in arguments.items() if value is not None}
-    given, specs = Given(), {}
-    if isinstance(named := options.get("model"), Mapping):
-        models = {str(name): _plain(model) for name, model in named.items()}
-        specs = {name: model for name, model in models.items() if isinstance(model, str)}
-        given.models.update({name: as_model(model) for name, model in models.items() if name not in specs})
-        options["model"] = list(models)
-    taken = {one for key in (*_MODELS, *_TABLES) for one in _each(options.get(key)) if isinstance(one, str)}
-    for key in (key for key in (*_MODELS, *_TABLES, "recipe") if key in options):
-        names = [_name(key, one, given, taken) for one in (_each(options[key]) if key in _SEVERAL else [options[key]])]
-        options[key] = names if key in _SEVERAL else names[0]
+    labels: list[str] = []
+    if isinstance(models := options.get("model"), Mapping):
+        labels, options["model"] = list(map(str, models)), _plain(list(models.values()))
     if options.get("model") == []:
         raise SettingsError("The list of models is empty.")
-    return _with_objects(configure(options, Path.cwd(), specs), given), given
+    names = _Names(read_policy(Path.cwd()), options)
+    for key in (key for key in (*_MODELS, *_TABLES, "recipe") if key in options):
+        value = options[key]
+        options[key] = [names.of(key, one) for one in _each(value)] if key in _SEVERAL else names.of(key, value)
+    configuration = _with_objects(configure(options, Path.cwd()), names.given)
+    if labels:
+        configuration = _labelled(configuration, dict(zip(labels, options["model"], strict=True)))
+    return configuration, names.given
 
 
 def one_model(arguments: dict[str, Any]) -> AbstractContextManager[Workspace]:
@@ -55,39 +57,79 @@ def _plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def _each(value: Any) -> Iterable[Any]:
+def _each(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _name(key: str, value: Any, given: Given, taken: set[str]) -> Any:
-    """The name of an object, which is then among the given ones. Anything else is returned as it is."""
-    if key == "recipe" and isinstance(value, Recipe):
-        given.recipes.append(value)
-        return value.name
-    if key == "recipe" or isinstance(value, str):
-        return value
-    if key in _MODELS:
-        wanted = getattr(value, "__name__", type(value).__name__).strip("<>")
-        given.models[name := _unused(wanted, {*taken, *given.models, *architectures()})] = as_model(value)
-    elif isinstance(value, pd.DataFrame):
-        wanted = "DataFrame" if key == "dataset" else f"the DataFrame of {key}"
-        given.frames[name := _unused(wanted, {*taken, *given.frames})] = value
-    else:
-        raise SettingsError(f"`{key}` takes a name, a path or a pandas DataFrame, and not a {type(value).__name__}.")
-    return name
+class _Names:
+    """No object is named as something that the policy or the call names, since it would take that one's place."""
 
+    def __init__(self, policy: Settings, options: dict[str, Any]) -> None:
+        self.given, self._policy = Given(), policy
+        named = (one for key in (*_MODELS, *_TABLES) for one in _each(options.get(key)) if isinstance(one, str))
+        self._taken = {*named, *architectures(), *policy.models, *policy.all_models, policy.judge}
 
-def _unused(name: str, taken: Collection[str]) -> str:
-    return next(one for number in count(1) if (one := name if number == 1 else f"{name} {number}") not in taken)
+    def of(self, key: str, value: Any) -> Any:
+        """The name of an object, which is then among the given ones. Anything else is returned as it is."""
+        if key == "recipe" and isinstance(value, Recipe):
+            self.given.recipes.append(value)
+            return value.name
+        if key == "recipe" or isinstance(value, str):
+            return value
+        if key in _MODELS:
+            return self._spec_of(value) or self._of_a_model(value)
+        if not isinstance(value, pd.DataFrame):
+            raise SettingsError(f"`{key}` takes a name, a path or a DataFrame, and not a {type(value).__name__}.")
+        self.given.frames[name := self._unused("DataFrame" if key == "dataset" else f"the DataFrame of {key}")] = value
+        return name
+
+    def _spec_of(self, model: object) -> str | None:
+        """Where the policy describes this very object, its section must apply."""
+        for spec in (section.spec or name for name, section in self._policy.models.items()):
+            module, _, attribute = spec.removeprefix("py:").partition(":")
+            if spec.startswith("py:") and getattr(sys.modules.get(module), attribute, None) is model:
+                return spec
+        return None
+
+    def _of_a_model(self, model: object) -> str:
+        name = self._unused(getattr(model, "__name__", type(model).__name__).strip("<>"))
+        self.given.models[OBJECT + name] = as_model(model)
+        return name
+
+    def _unused(self, wanted: str) -> str:
+        numbered = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
+        self._taken.add(name := next(name for name in numbered if name not in self._taken))
+        return name
 
 
 def _with_objects(configuration: Configuration, given: Given) -> Configuration:
-    """An object's name is no spec, and a section of that name says how it is served but not where it is."""
     settings = configuration.settings
-    if (source := (settings.baseline or "").removesuffix(BASELINE_SUFFIX)) in given.models:
-        given.models[source + BASELINE_SUFFIX] = given.models[source]
     sections = {
-        name: settings.models.get(name, ModelSettings()).model_copy(update={"spec": OBJECT + name})
-        for name in given.models
+        name: settings.models.get(name, ModelSettings()).model_copy(update={"spec": spec})
+        for spec in given.models
+        for name in (spec.removeprefix(OBJECT), spec.removeprefix(OBJECT) + BASELINE_SUFFIX)
+        if name in (*settings.all_models, settings.judge)
     }
     return replace(configuration, settings=settings.model_copy(update={"models": settings.models | sections}))
+
+
+def _labelled(configuration: Configuration, names: dict[str, str]) -> Configuration:
+    """The models under the caller's labels. Each keeps its own section, as a label is only for show."""
+    before, after = configuration.configured, configuration.settings
+    names = {label: public_name(name) for label, name in names.items()}
+    for label, name in names.items():
+        if label != name and label in (*before.models, after.judge, after.baseline):
+            raise SettingsError(f"In the policy, {label!r} is another model. Choose another key for yours.")
+
+    def sections(settings: Settings, described: Collection[str]) -> dict[str, ModelSettings]:
+        own = {name: settings.models.get(name, ModelSettings()) for name in names.values() if name in described}
+        own = {name: section.model_copy(update={"spec": section.spec or name}) for name, section in own.items()}
+        return settings.models | own | {label: own[name] for label, name in names.items() if name in own}
+
+    label_of = {name: label for label, name in names.items()}
+    listed = tuple(label_of.get(name, name) for name in before.model)
+    return replace(
+        configuration,
+        configured=before.model_copy(update={"model": listed, "models": sections(before, before.models)}),
+        settings=after.model_copy(update={"model": tuple(names), "models": sections(after, after.model)}),
+    )

@@ -63,7 +63,7 @@ def explain(text: str, workspace: Workspace) -> Explained:
 
 
 def attack(text: str, workspace: Workspace) -> Attacked:
-    workspace.recipes.validate()
+    workspace.recipes.chosen()  # a mistake is found before any work
     subject, settings = _subject(text, workspace), workspace.settings
     attacked = Attacked(before := _explained(subject, text))
     for recipe in workspace.recipes.chosen(Goal.EVADE if before.flagged else Goal.FRAME):

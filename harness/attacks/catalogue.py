@@ -1,6 +1,6 @@
 """The recipes that one run knows: limegate's, the policy's, those of installed packages, and those from code."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from copy import copy
 from importlib.metadata import entry_points
 
@@ -14,12 +14,16 @@ from harness.settings import Goal, Settings
 
 
 class Catalogue:
-    def __init__(self, settings: Settings, given: Iterable[Recipe] = ()) -> None:
+    def __init__(self, settings: Settings, given: Sequence[Recipe] = ()) -> None:
         """`given` are the recipes that a caller passed as objects."""
         self._settings, from_code = settings, registered()
         declared = {name: section.spec for name, section in settings.recipes.items() if section.spec}
         self._loaded = {recipe.name: recipe for recipe in (*BUILT_IN, *(recipe for recipe, _ in from_code))}
-        own = [recipe for recipe in given if self._loaded.get(recipe.name) is not recipe]
+        known = [
+            *self._loaded.values(),
+            *(import_attribute(declared[one.name]) for one in given if one.name in declared),
+        ]
+        own = [recipe for recipe in given if recipe not in known]
         taken = ["all", *self._loaded]
         for name in (*declared, *(recipe.name for recipe in own)):
             if name in taken:
@@ -48,15 +52,16 @@ class Catalogue:
     def chosen(self, goal: Goal | None = None) -> list[Recipe]:
         """The run's recipes, or those of them that serve a goal."""
         recipes = [self[name] for name in self.names(self._settings.recipe)]
+        for recipe in (recipe for recipe in recipes if recipe in STOCK):
+            require_paper("textattack", f"--recipe {recipe.name}")
         return [recipe for recipe in recipes if goal is None or recipe.serves(goal)]
 
     def validate(self) -> None:
-        """Refuses, before any work, a recipe that is unknown or cannot be had."""
+        """Refuses a recipe that is unknown or cannot be had. Only the gate asks, as only it reads their sections."""
         settings = self._settings
         for name in (*settings.recipes, *(name for model in settings.models.values() for name in model.recipes)):
             _ = self[name]
-        for recipe in (recipe for recipe in self.chosen() if recipe in STOCK):
-            require_paper("textattack", f"--recipe {recipe.name}")
+        self.chosen()
 
 
 def _imported(name: str, spec: str) -> Recipe:

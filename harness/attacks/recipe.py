@@ -61,7 +61,9 @@ def _word_edit(called: str, replacements: Replacements, valid: Rule, needs_judge
         name, judged = called, needs_judge
 
         def candidates(self, old: str) -> list[str]:
-            return [new for new in replacements(old) if valid(old, new)]
+            if isinstance(offered := replacements(old), str):  # each of its letters would be taken for a replacement
+                raise SettingsError(f"The `replacements` of {called!r} must return a list of strings, not one string.")
+            return [new for new in offered if valid(old, new)]
 
         def allows(self, old: str, new: str) -> bool:
             return valid(old, new)

@@ -77,6 +77,7 @@ class Comparison:
     candidate: Estimate
     baseline: Estimate
     gain: Figure
+    check: str = ""  # the id of the one that made it
     kind: Literal["comparison"] = "comparison"
 
 

@@ -1,5 +1,6 @@
 """The one list of checks, and which of them a policy holds."""
 
+from collections import Counter
 from typing import Any
 
 from harness.attacks.catalogue import Catalogue
@@ -69,6 +70,8 @@ def required(plan: Plan) -> list[Check[Any]]:
         held = [check for check in every if check.kind in listed or check.is_implied(attacking)]
         if not any(check.decides for check in held):
             raise SettingsError("Under this policy almost any model would pass. Add a kind with --check, such as ar.")
+        if twice := [check for check, times in Counter(check.id for check in held).items() if times > 1]:
+            raise SettingsError(f"Two checks would be called {twice[0]}. Give your recipe another name.")
         found += held
     return found
 
@@ -83,3 +86,8 @@ def limit_queries(checks: list[Check[Any]], workspace: Workspace) -> int:
         with workspace.ledger(model).account() as account:
             account.ceiling = ceiling
     return ceiling
+
+
+def announcement(plan: Plan, ceiling: int) -> str:
+    models, dataset = ", ".join(plan.settings.all_models), plan.dataset
+    return f"limegate: {models} on {dataset.name} ({len(dataset):,} rows), up to {ceiling:,} queries to each model"

@@ -102,10 +102,8 @@ class Record:
         place = {check.id: index for index, check in enumerate(checks)}
         return sorted(rulings, key=lambda ruling: (place.get(ruling.check, -1), ruling.title))
 
-    def status(self, model: str, figure: str) -> Status | None:
-        """The worst of the rulings on the figure of this title, which a team's own test may hold to another bar."""
-        found = {ruling.status for ruling in self.rulings if (ruling.model, ruling.title) == (model, figure)}
-        return next((status for status in (Status.FAILED, Status.UNDECIDED, Status.PASSED) if status in found), None)
+    def status(self, check: Check[Any]) -> Status | None:
+        return next((one.status for one in self.rulings if (one.model, one.check) == (check.model, check.id)), None)
 
     def verdict(self, model: str | None = None) -> Verdict:
         """Of one model, or of the whole run."""

@@ -43,6 +43,9 @@ def _other_evidence(before: Settings, after: Settings) -> Iterator[str]:
     for key in ("examples", "query_budget", "group_examples"):
         if getattr(after, key) < getattr(before, key):
             yield _change(key, getattr(before, key), getattr(after, key))
+    for old, new in ((before.models, after.models), (before.recipes, after.recipes)):
+        for name in (name for name in new if name in old and old[name].spec not in (None, new[name].spec)):
+            yield f"{name} is {public_name(str(new[name].spec))} in place of {public_name(str(old[name].spec))}"
     # Where the policy names no dataset, the options that describe one weaken nothing.
     data = DataSettings.model_fields.keys() - {"id_column"} if before.dataset else ()
     for key in sorted({"judge", "seed", "explainer", *data, *({"baseline", "replay"} & before.model_fields_set)}):

@@ -12,9 +12,11 @@ from harness.run.workspace import Workspace
 
 def export(workspace: Workspace, file: Path) -> int:
     """Returns the number of edited rows. Their originals are there too, so that --exclude keeps them from the gate."""
-    if file.suffix != ".jsonl" or file.exists():
-        raise SettingsError(f"{file} must be a new file whose name ends in .jsonl.")
-    workspace.recipes.validate()
+    if file.suffix != ".jsonl":
+        raise SettingsError(f"The name of {file} must end in .jsonl.")
+    if file.exists():
+        raise SettingsError(f"{file} exists. Remove it, or name another file.")
+    workspace.recipes.chosen()  # a mistake is found before any work
     training, _ = workspace.rows.training_split(workspace.settings.only_model)
     rows = adversarial_rows(only_subject(workspace), training)
     lines = [(example.text, example, None) for example in dict.fromkeys(row.original for row in rows)]

@@ -64,7 +64,7 @@ def harden(workspace: Workspace, rounds: int, output: Path | None) -> Hardened:
         raise SettingsError(f"Hardening takes from 1 to {MOST_ROUNDS} rounds.")
     if (output := output or Path("hardened", re.findall(r"\w[\w.-]*", name)[-1])).exists():
         raise SettingsError(f"{output} exists. Remove it, or name another folder with --output.")
-    workspace.recipes.validate()
+    workspace.recipes.chosen()  # a mistake is found before any work
     training, test = workspace.rows.training_split(name)
     with writing(output.parent):
         output.parent.mkdir(parents=True, exist_ok=True)

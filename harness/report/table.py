@@ -1,9 +1,12 @@
 """The run at a glance. The terminal, summary.md and the Allure report all show these tables and lines."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harness.attacks.search.result import Outcome
+from harness.gate.checks.attacks import AdversarialRobustness, WorstCaseAr
 from harness.gate.checks.baseline import BesideTheBaseline
+from harness.gate.checks.check import Check
+from harness.gate.estimate import Estimate
 from harness.gate.findings import Comparison, Judgement, Unedited
 from harness.gate.record import Record
 from harness.gate.robustness import Explainability
@@ -67,31 +70,28 @@ def _suffix(record: Record, goal: Goal) -> str:
 
 def _recipes(record: Record, model: str) -> Table:
     doe = {found.goal: found for found in record.found(Explainability, model)}
-    figures = []
+
+    def row(name: str, ar: Estimate, resilience: str, queries: str, check: Check[Any]) -> tuple[str, ...]:
+        return name, *map(str, (ar.count, ar.misses, ar)), resilience, queries, record.status(check) or ""
+
+    rows = []
     for goal in record.settings.goal:
+        suffix = _suffix(record, goal)
         for attack in record.attacks(model, goal):
             resilience = attack.resilience(doe[goal]).estimate.value if goal in doe else None
             shown = "n/a" if resilience is None else f"{resilience:.2f}"
-            figures.append((attack.recipe + _suffix(record, goal), attack.ar, shown, f"{attack.queries:,}"))
+            check = AdversarialRobustness(record.plan, model, goal, attack.recipe)
+            rows.append(row(attack.recipe + suffix, attack.ar.estimate, shown, f"{attack.queries:,}", check))
         if worst := record.worst_case(model, goal):
-            figures.append(("worst case" + _suffix(record, goal), worst.ar, "", ""))
-    rows: list[tuple[str, ...]] = [
-        (
-            name,
-            *map(str, (ar.estimate.count, ar.estimate.misses, ar.estimate)),
-            *rest,
-            record.status(model, ar.title) or "",
-        )
-        for name, ar, *rest in figures
-    ]
+            rows.append(row("worst case" + suffix, worst.ar.estimate, "", "", WorstCaseAr(record.plan, model, goal)))
     return Table(("Recipe", "Attacked", "Flipped", "Ar [95%]", "Resilience", "Queries", "Ar check"), rows)
 
 
 def _beside_the_baseline(record: Record, model: str) -> Table:
-    found = {comparison.gain.title: comparison for comparison in record.found(Comparison, model)}
+    found = {comparison.check: comparison for comparison in record.found(Comparison, model)}
     rows: list[tuple[str, ...]] = []
     for check in record.checks:
-        if isinstance(check, BesideTheBaseline) and check.model == model and (one := found.get(check.title)):
+        if isinstance(check, BesideTheBaseline) and check.model == model and (one := found.get(check.id)):
             figures = map(str, (one.gain.estimate.count, one.candidate, one.baseline, one.gain.estimate))
-            rows.append((check.where, *figures, record.status(model, check.title) or ""))
+            rows.append((check.where, *figures, record.status(check) or ""))
     return Table(("Decided rightly", "Texts", "Candidate", "Baseline", "Gain [95%]", "Check"), rows)

@@ -26,7 +26,7 @@ from harness.run.workspace import Workspace
 from harness.scoring.imports import module_digest
 from harness.scoring.scorer import SCORE_TOLERANCE, probe_texts
 from harness.settings import Settings
-from harness.settings.specs import is_url, spec_of
+from harness.settings.specs import is_trained_here, is_url, spec_of
 
 RETRIES = 3  # of a shard whose worker died
 
@@ -160,6 +160,8 @@ class Cluster:
         settings, self._subject = subject.settings, subject
         if not subject.scorer.model.by_name or is_url(spec_of(subject.name, settings)):
             raise SettingsError(f"--ray takes models that a worker can load by name, and {subject.name} is not one.")
+        if subject.workspace.given.frames and is_trained_here(subject.name, settings):
+            raise SettingsError(f"A Ray worker finds {subject.name} by its training data, so that must be a file.")
         self._ray = _connect(subject.workspace)
         nodes = [node["Resources"] for node in self._ray.nodes() if node["Alive"]]
         gpus = 0 if settings.device == "cpu" else int(sum(node.get("GPU", 0) for node in nodes))

@@ -1,7 +1,9 @@
 """The kinds of work that call a model. Each takes one shard of examples and gives one result for each."""
 
+import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -176,9 +178,12 @@ def errors(results: Sequence[object]) -> list[str]:
     return [result.message for result in results if isinstance(result, Error)]
 
 
-def _as_error(error: Exception) -> Error:
-    # Any other exception's message may quote a text.
-    return Error(str(error) if isinstance(error, LimegateError) else f"The recipe raised {type(error).__name__}.")
+def _as_error(error: Exception, subject: Subject) -> Error:
+    if isinstance(error, LimegateError):
+        return Error(str(error))
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    message = f": {error}" if subject.scorer.quotes_errors else "."  # it may quote a text
+    return Error(f"The recipe raised {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}{message}")
 
 
 def _waves(job: Job[T], examples: Sequence[Example]) -> Iterator[slice]:
@@ -202,5 +207,5 @@ def run_shard(subject: Subject, job: Job[T], examples: Sequence[Example]) -> lis
         # Flips come sooner than holds, so the part of a shard that beat a dying model is no fair sample.
         if dead := next((result for result in results if isinstance(result, ModelUnavailableError)), None):
             subject.ledger.halt(str(dead))
-            return [_as_error(dead)] * len(examples)
-    return [_as_error(result) if isinstance(result, Exception) else result for result in results]
+            return [_as_error(dead, subject)] * len(examples)
+    return [_as_error(result, subject) if isinstance(result, Exception) else result for result in results]

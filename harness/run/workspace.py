@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +17,7 @@ from harness.attacks.recipe import Recipe
 from harness.cache import Store, digest
 from harness.languages.english import ENGLISH
 from harness.run.ledger import Ledger
-from harness.scoring.load import limited, load_model
+from harness.scoring.load import load_model
 from harness.scoring.model import Model
 from harness.scoring.rows import Rows
 from harness.scoring.scorer import Scorer
@@ -30,7 +29,7 @@ from harness.settings.specs import architectures, is_url, public_name
 class Given:
     """What a caller passed as objects, by the names that stand for them in the settings."""
 
-    models: dict[str, Model] = field(default_factory=dict)
+    models: dict[str, Model] = field(default_factory=dict)  # by spec
     frames: dict[str, pd.DataFrame] = field(default_factory=dict)
     recipes: list[Recipe] = field(default_factory=list)
 
@@ -38,15 +37,15 @@ class Given:
 class Workspace:
     def __init__(self, settings: Settings, folder: Path, given: Given | None = None) -> None:
         """Each of the run's processes has a workspace, and they meet in `folder`."""
-        self.settings, self.folder, self._given = settings, folder, given or Given()
+        self.settings, self.folder, self.given = settings, folder, given or Given()
         self.scratch = Store(folder / "shards")
-        self.rows = Rows(settings, self._given.frames)
+        self.rows = Rows(settings, self.given.frames)
         self.tools = Tools(ENGLISH, settings.device)
         self.at_the_end = ExitStack()
 
     @cached_property
     def recipes(self) -> Catalogue:
-        return Catalogue(self.settings, self._given.recipes)
+        return Catalogue(self.settings, self.given.recipes)
 
     def ledger(self, model: str) -> Ledger:
         return Ledger(self.scratch, model)
@@ -56,10 +55,7 @@ class Workspace:
         return any(self.ledger(name).read().halted for name in filter(None, (model, self.settings.baseline)))
 
     def load(self, name: str) -> Model:
-        if model := self._given.models.get(name):
-            own = self.settings.for_model(name)
-            return limited(copy(model), own) if own.max_length else model  # the caller's object stays as it is
-        return load_model(name, self.settings, self.rows)
+        return load_model(name, self.settings, self.rows, self.given.models)
 
     @cached_property
     def judge(self) -> ToxicityJudge:
@@ -68,7 +64,7 @@ class Workspace:
         spec = name if name in models or name in architectures() or ":" in name else f"hf:{name}"
         # The judge keeps its own threshold and labels: settings for all models under test do not reach it.
         own = Settings(device=self.settings.device, dataset=self.settings.dataset, models=models)
-        model = self._given.models.get(name) or load_model(spec, own, Rows(own, self._given.frames))
+        model = load_model(spec, own, Rows(own, self.given.frames), self.given.models)
         return ToxicityJudge(public_name(name), Scorer(model, own.for_model(spec)), identity(spec, model, own))
 
     @cached_property

@@ -19,17 +19,12 @@ def checkpoint(name: str, revision: str | None = None) -> Path:
     """The folder of a hub id, downloaded if need be, or the folder itself."""
     if (local := Path(name).expanduser()).is_dir():
         return local.resolve()  # the working directory or a link may change before its weights are read
-    return _downloaded(name, revision)
-
-
-@cache
-def _downloaded(name: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download
-
     try:
         for weights in _WEIGHTS:
             wanted = [*_SETTINGS, *_LORA, weights]
             with quiet_downloads():
+                from huggingface_hub import snapshot_download
+
                 folder = Path(snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns="*/*"))
             if any(folder.glob(weights)):
                 return folder

@@ -1,5 +1,7 @@
 """From a model's name to its adapter. Each adapter's libraries are imported only when it is asked for."""
 
+from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +23,19 @@ def as_model(anything: Any) -> Model:
     return anything if isinstance(anything, Model) else PythonModel(anything)
 
 
-def load_model(name: str, settings: Settings, rows: Rows | None = None) -> Model:
-    """`rows` has the data, for a model that is trained here."""
-    spec, own = spec_of(name, settings), settings.for_model(name)
+def load_model(name: str, settings: Settings, rows: Rows | None = None, objects: Mapping[str, Model] = {}) -> Model:
+    """`rows` has the data, for a model that is trained here. `objects` are those that a caller passed, by spec."""
+    own = settings.for_model(name)
+    if (given := objects.get(own.spec or name)) is not None:
+        return _limited(given, own)
+    spec = spec_of(name, settings)
     if spec in architectures():
         data = (rows or Rows(settings)).training_data(name)
-        model = limited(trained_model(spec, data, own.training, settings.device), own)
+        model = _limited(trained_model(spec, data, own.training, settings.device), own)
     elif is_hardened(spec):
         model = load_hardened(Path(spec), own, settings.device)
     else:
-        model = limited(_adapter(spec, own, settings.device), own)
+        model = _limited(_adapter(spec, own, settings.device), own)
     model.by_name = True
     return model
 
@@ -45,17 +50,19 @@ def load_hardened(folder: Path, own: ModelSettings, device: str) -> Pipeline:
         else:
             inner = architecture(card.architecture).load(weights, device)
             inner.identity = digest(digest_files(weights.iterdir()), architecture_digest(card.architecture))
-        return Pipeline(limited(inner, own), folder, card, own)
+        return Pipeline(_limited(inner, own), folder, card, own)
     except Exception as error:  # JSON, safetensors and torch share no narrower class
         raise ModelError(f"{folder} is not a whole hardened model: {error}") from error
 
 
-def limited(model: Model, own: ModelSettings) -> Model:
+def _limited(model: Model, own: ModelSettings) -> Model:
     """The model, cut to the `max-length` of its settings."""
     if own.max_length and not model.max_length:
         raise SettingsError("max-length counts tokens, and limegate does not see the tokens of this model.")
     if own.max_length and model.max_length:
-        model.max_length = min(own.max_length, model.max_length)
+        cut = copy(model)  # the original may be a user's own object
+        cut.max_length = min(own.max_length, model.max_length)
+        return cut
     return model
 
 

@@ -32,7 +32,9 @@ def as_table(raw: Any, count: int, settings: ModelSettings) -> tuple[Floats, tup
     except KeyError:
         raise ModelError("The model names different labels for different texts. It must score all.") from None
     except (TypeError, ValueError):
-        raise ModelError("The model must return one score, row of scores or label for each text.") from None
+        raise ModelError(
+            "The model must return, for each text, a score, a row of scores, a label, or a dict from labels to scores."
+        ) from None
     if table.ndim not in (1, 2) or len(table) != count or not table.size:
         raise ModelError(f"The model returned the shape {table.shape} for {count} texts. Each needs one row.")
     return table.reshape(count, -1), names

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import wraps
@@ -45,7 +46,8 @@ def quiet_log() -> Iterator[None]:
 
 @shared_scope
 def quiet_downloads() -> Iterator[None]:
-    from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
+    with warnings.catch_warnings(action="ignore"):  # in a notebook, tqdm asks for widgets
+        from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 
     with ExitStack() as undo:
         if not are_progress_bars_disabled():

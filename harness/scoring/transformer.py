@@ -49,7 +49,7 @@ class Transformer(Model):
         self._half = half_precision(self.device)
         self.draft_precision = str(self._half) if self._half else None
         self.batch_length = batch_length(self.device.type == "cpu")
-        self._networks: dict[torch.dtype | None, nn.Module] = {}  # each is loaded only once a result needs it
+        self._networks: dict[torch.dtype | None, tuple[nn.Module, Batching]] = {}  # each is loaded when first needed
         with self._loading():
             self._base = lora_base(folder)
             self.identity = self._hashed = checkpoint_digest(folder, self._base)
@@ -91,8 +91,9 @@ class Transformer(Model):
             with torch.random.fork_rng(devices=[]):  # some layers are drawn at random before they are read
                 plain = self.plain_network()
             with self._loading():
-                self._networks[dtype], self._batching = self._fastest(plain, dtype)
-        logits = in_batches(partial(self._logits, self._networks[dtype]), self._batching, inputs)
+                self._networks[dtype] = self._fastest(plain, dtype)
+        network, batching = self._networks[dtype]
+        logits = in_batches(partial(self._logits, network), batching, inputs)
         return from_logits(logits, self.multi_label)
 
     @inference()

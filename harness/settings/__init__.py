@@ -139,12 +139,22 @@ class Settings(_PerModel, DataSettings):
         return ModelSettings.model_construct(**merged)
 
     def overridden(self, options: dict[str, Any]) -> Self:
-        """With the options of a command line or a call over every section."""
+        """With the options of a command line or a call over every section. A table is changed key by key."""
+        given = self.parse(options, "the options").model_dump(exclude_unset=True)
+        tables = {"models", "recipes"}
 
-        def without_options(section: dict[str, Any]) -> dict[str, Any]:
-            kept = {key: value for key, value in section.items() if key not in options}
-            for table in {"models", "recipes"} & kept.keys():
-                kept[table] = {name: without_options(inner) for name, inner in kept[table].items()}
-            return kept
+        def yielding(section: dict[str, Any]) -> dict[str, Any]:
+            """What a section still says for itself."""
+            kept = {key: value for key, value in section.items() if key not in given.keys() - tables}
+            for table in tables & kept.keys():
+                kept[table] = {name: yielding(inner) for name, inner in kept[table].items()}
+            shared = (key for key in section.keys() - kept.keys() if isinstance(section[key], dict))
+            return kept | {key: _merged(section[key], given[key]) for key in shared}
 
-        return self.parse(without_options(self.model_dump(exclude_unset=True)) | options, "the options")
+        return self.parse(_merged(yielding(self.model_dump(exclude_unset=True)), given), "the options")
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return old | {key: _merged(old.get(key), value) for key, value in new.items()}

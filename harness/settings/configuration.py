@@ -1,6 +1,5 @@
 """Settings from pyproject.toml with the options over them. Quick: a mistake is found before any work."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from harness.errors import SettingsError
 from harness.settings import ModelSettings, Settings
 from harness.settings.hardened_card import is_hardened, read_card
 from harness.settings.policy_file import read_policy
-from harness.settings.specs import architectures, is_url, public_name, same_model, spec_of
+from harness.settings.specs import OBJECT, architectures, is_url, public_name, same_model, spec_of
 
 BASELINE_SUFFIX = " (baseline)"
 
@@ -21,13 +20,9 @@ class Configuration:
     notes: tuple[str, ...] = ()
 
 
-def configure(options: dict[str, Any], start: Path, aliases: Mapping[str, str] = {}) -> Configuration:
-    """The policy is in the nearest pyproject.toml that has one, from `start` upward.
-
-    `aliases` are a caller's own names for some of the models, each with what --model would take.
-    """
+def configure(options: dict[str, Any], start: Path) -> Configuration:
+    """The policy is in the nearest pyproject.toml that has one, from `start` upward."""
     configured = read_policy(start)
-    configured = configured.model_copy(update={"models": configured.models | _aliased(aliases, configured)})
     asked = configured.overridden(options)
     # Beside its section's own name, a bare spec asks for the model without that section.
     described = {
@@ -45,13 +40,13 @@ def configure(options: dict[str, Any], start: Path, aliases: Mapping[str, str] =
     return Configuration(_without_secrets(before), _without_secrets(after), tuple(notes))
 
 
-def check_names(configuration: Configuration, objects: Collection[str] = ()) -> None:
+def check_names(configuration: Configuration) -> None:
     """Refuses an unknown model, and a section whose thresholds a slip in its name would leave unused."""
     configured, settings = configuration.configured, configuration.settings
     if not settings.model:
         raise SettingsError(f"Name a model to gate with --model, such as {', '.join(architectures())} or hf:FOLDER.")
     for name in (*settings.all_models, *settings.models):
-        if name not in objects:
+        if not (settings.for_model(name).spec or name).startswith(OBJECT):
             spec_of(name, settings)
     named = [one.baseline.removesuffix(BASELINE_SUFFIX) for one in (configured, settings) if one.baseline]
     known = {*architectures(), *configured.model, *settings.model, settings.judge, *named}
@@ -61,15 +56,6 @@ def check_names(configuration: Configuration, objects: Collection[str] = ()) -> 
                 f"[tool.limegate.models] has a section {public_name(name)!r}, which is no model of this run. "
                 "Correct its name, or give it a short name and a `spec`."
             )
-
-
-def _aliased(aliases: Mapping[str, str], settings: Settings) -> dict[str, ModelSettings]:
-    """Under another name a model is still held to its section, or else to the section of that name."""
-    sections = {}
-    for alias, model in aliases.items():
-        section = settings.models.get(_section_about(model, settings) or alias, ModelSettings())
-        sections[alias] = section.model_copy(update={"spec": settings.for_model(model).spec or model})
-    return sections
 
 
 def _section_about(name: str, settings: Settings) -> str | None:

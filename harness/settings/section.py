@@ -1,5 +1,6 @@
 """A table of settings that refuses what it does not know, and says what it does."""
 
+from difflib import get_close_matches
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -25,7 +26,9 @@ class Section(BaseModel):
     def _known_keys(cls, table: Any) -> Any:
         known = sorted(map(kebab, cls.model_fields))
         if isinstance(table, dict) and (unknown := [key for key in table if kebab(key) not in known]):
-            raise ValueError(f"unknown key {unknown[0]!r}. The keys are: {', '.join(known)}")
+            near = " or ".join(get_close_matches(kebab(unknown[0]), known, 2))
+            hint = f" Did you mean {near}?" if near else ""
+            raise ValueError(f"unknown key {unknown[0]!r}.{hint} The keys are: {', '.join(known)}")
         if isinstance(table, dict) and len(set(map(kebab, table))) < len(table):
             raise ValueError("a key is given twice, once with hyphens and once with underscores")
         return table

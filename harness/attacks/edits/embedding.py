@@ -1,17 +1,17 @@
 """Word vectors, for finding a word's neighbours."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness.scoring.hub import checkpoint
 from harness.scoring.scopes import quiet_loading
 
 
 class Embedder:
-    def __init__(self, model: str, device: str) -> None:
-        self._model, self._device = model, device
+    def __init__(self, folder: Path, device: str) -> None:
+        self.folder, self._device = folder, device
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -20,7 +20,7 @@ class Embedder:
 
         from harness.scoring.hardware import for_inference, half_precision, pick_device
 
-        folder, target = checkpoint(self._model), pick_device(self._device)
+        folder, target = self.folder, pick_device(self._device)
         with quiet_loading():
             network = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -29,7 +29,7 @@ class Embedder:
     @cached_property
     def known_words(self) -> frozenset[str]:
         """The words that are one token each."""
-        tokens = (checkpoint(self._model) / "vocab.txt").read_text("utf-8").split()
+        tokens = (self.folder / "vocab.txt").read_text("utf-8").split()
         return frozenset(token for token in tokens if token.isascii() and token.isalpha())
 
     def embed(self, words: list[str]) -> Any:

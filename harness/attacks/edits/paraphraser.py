@@ -1,9 +1,9 @@
 """Sentences as a sequence-to-sequence model writes them again."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from harness.scoring.hub import checkpoint
 from harness.scoring.scopes import quiet_loading
 
 SAMPLES = 3
@@ -11,8 +11,8 @@ TOP_TOKENS = 20
 
 
 class Paraphraser:
-    def __init__(self, model: str, prompt: str, device: str) -> None:
-        self._model, self._prompt, self._device = model, prompt, device
+    def __init__(self, folder: Path, prompt: str, device: str) -> None:
+        self.folder, self._prompt, self._device = folder, prompt, device
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -21,7 +21,7 @@ class Paraphraser:
 
         from harness.scoring.hardware import for_inference, half_precision, pick_device
 
-        folder, target = checkpoint(self._model), pick_device(self._device)
+        folder, target = self.folder, pick_device(self._device)
         # transformers 5 would choose fused attention, whose rounding changes most samples in half precision.
         how = {"dtype": half_precision(target) or torch.float32, "attn_implementation": "eager"}
         with quiet_loading():

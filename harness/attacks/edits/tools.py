@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from pathlib import Path
 
 from pydantic import TypeAdapter
 
@@ -29,20 +30,25 @@ class Tools:
         return self.language.phrasing
 
     @cached_property
+    def _folder(self) -> Callable[[str], Path]:
+        """The hub is asked about each model once in a run."""
+        return cache(checkpoint)
+
+    @cached_property
     def embedder(self) -> Embedder:
-        return Embedder(self.phrasing.embedder, self.device)
+        return Embedder(self._folder(self.phrasing.embedder), self.device)
 
     @cached_property
     def entailer(self) -> Entailer:
-        return Entailer(self.phrasing.entailer, self.device)
+        return Entailer(self._folder(self.phrasing.entailer), self.device)
 
     @cached_property
     def paraphraser(self) -> Paraphraser:
-        return Paraphraser(self.phrasing.paraphraser, self.phrasing.paraphrase_prompt, self.device)
+        return Paraphraser(self._folder(self.phrasing.paraphraser), self.phrasing.paraphrase_prompt, self.device)
 
     def key(self, models: Iterable[str], *content: object) -> str:
         """For what these models make. A hub id stays the same when its files change, so those are hashed."""
-        files = [checkpoint_digest(checkpoint(model)) for model in models]
+        files = [checkpoint_digest(self._folder(model)) for model in models]
         return digest(code_version(), self.language.name, self.device, files, *content)
 
     def stored(self, make: Callable[[list[str]], Offers], models: Iterable[str], spans: list[str]) -> Offers:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
-from harness.scoring.hub import checkpoint
 from harness.scoring.model import Floats
 from harness.scoring.scorer import Scorer
 
@@ -14,14 +14,14 @@ CERTAINTY = 0.9
 
 
 class Entailer:
-    def __init__(self, model: str, device: str) -> None:
-        self._model, self._device = model, device
+    def __init__(self, folder: Path, device: str) -> None:
+        self.folder, self._device = folder, device
 
     @cached_property
     def _scorer(self) -> Scorer:
         from harness.scoring.transformer import Transformer
 
-        return Scorer(Transformer(checkpoint(self._model), self._device))
+        return Scorer(Transformer(self.folder, self._device))
 
     def follows(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """The probability that the second text of each pair follows from the first."""

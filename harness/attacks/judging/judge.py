@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from harness.attacks.judging.entailment import Entailer
 from harness.languages.language import Phrasing
 from harness.scoring.decision import log_odds
-from harness.scoring.hub import checkpoint, checkpoint_digest
+from harness.scoring.hub import checkpoint_digest
 from harness.scoring.model import Flags
 from harness.scoring.scorer import Scorer
 from harness.text import Edits, apply
@@ -79,7 +79,7 @@ class EntailmentJudge:
     def __init__(self, entailer: Entailer, phrasing: Phrasing) -> None:
         self._entailer, self._phrasing = entailer, phrasing
         self.name = phrasing.entailer
-        self.identity: str | None = checkpoint_digest(checkpoint(self.name))
+        self.identity: str | None = checkpoint_digest(entailer.folder)
 
     def agrees(self, labelled: list[tuple[str, bool]]) -> list[None]:
         return [None] * len(labelled)

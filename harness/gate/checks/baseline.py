@@ -51,7 +51,7 @@ class BesideTheBaseline(Check[Comparison]):
     def measure(self, evaluation: Evaluation) -> Comparison:
         baseline = evaluation.baseline
         assert baseline
-        return evaluation.record(self.id, lambda: self.compare(evaluation, baseline))
+        return evaluation.record(self.id, lambda: replace(self.compare(evaluation, baseline), check=self.id))
 
     def rule(self, found: Comparison) -> Ruling:
         ruling = found.gain.against(self.bar)
