@@ -57,7 +57,7 @@ def ours(subject: Subject, warm_up: Example, examples: list[Example]) -> list[tu
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, LIMEGATE_CACHE_DIR=empty):
         subject.judge.scorer.score([warm_up.text])
         for job in jobs:
-            run(subject, job, [warm_up])
+            run(subject, job, [warm_up, Example("What a terrible car", 0, True)])  # these words have synonyms
         return [timed(run, subject, job, examples) for job in jobs]
 
 

@@ -44,10 +44,10 @@ class Editor:
     def options(self, old: str, kinds: Sequence[EditKind]) -> list[Option]:
         """The distinct replacements for a span's text, sorted so that no set's order changes a result."""
         if (key := (old, *(kind.name for kind in kinds))) not in self._options:
-            rng, kind_of = generator(old), dict[str, str]()
+            rng, kind_of = generator(old) if self._most else None, dict[str, str]()
             for kind in kinds:
                 offered = sorted(kind.candidates(old))
-                if self._most:
+                if rng:
                     offered = [offered[index] for index in rng.permutation(len(offered))[: self._most]]
                 kind_of = dict.fromkeys(offered, kind.name) | kind_of
             self._options[key] = [Option(new, kind) for new, kind in sorted(kind_of.items()) if new != old]

@@ -47,15 +47,18 @@ class Typo(EditKind):
 
     def allows(self, old: str, new: str) -> bool:
         old, new = old.lower(), new.lower()
-        if len(old) < 3 or OSA.distance(old, new) != 1 or not self._is_spelled(old + new) or self.language.is_word(new):
-            return False
         # People read by a word's outline, and the shorter the word, the less of it can change.
-        if (new[0], new[-1]) != (old[0], old[-1]):
+        if len(old) < 3 or old[0] != new[:1] or old[-1] != new[-1] or OSA.distance(old, new) != 1:
             return False
+        return self._is_small(old, new) and self._is_spelled(old + new) and not self.language.is_word(new)
+
+    def _is_small(self, old: str, new: str) -> bool:
+        if len(new) > len(old) >= 5:
+            return True
         at = Prefix.similarity(old, new)
         if len(new) > len(old):
-            return len(old) >= 5 or any(self._is_read(letter, new[at], len(old)) for letter in old[at - 1 : at + 1])
-        mistyped = len(new) == len(old) and sorted(new) != sorted(old)
+            return any(self._is_read(letter, new[at], len(old)) for letter in old[at - 1 : at + 1])
+        mistyped = len(new) == len(old) and old[at + 1 :] == new[at + 1 :]
         return self._is_read(old[at], new[at], len(old)) if mistyped else len(old) >= 4
 
     def _insertions(self, word: str) -> list[str]:
