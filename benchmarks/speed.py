@@ -53,6 +53,7 @@ def is_valid(subject: Subject, name: str, text: str, changed: str | None) -> boo
 def ours(subject: Subject, warm_up: Example, examples: list[Example]) -> list[tuple[float, Any]]:
     """The seconds and results of DoE, `typo` and `synonym`, with the models loaded and nothing else known."""
     jobs = [ExplainJob(seed=0), *(AttackJob(recipe, 100, seed=0) for recipe in RECIPES)]
+    subject.judge.agrees([(warm_up.text, True)])
     subject.judge.opinions.clear()
     with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, LIMEGATE_CACHE_DIR=empty):
         subject.judge.scorer.score([warm_up.text])
