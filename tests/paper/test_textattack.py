@@ -1,6 +1,7 @@
 """TextAttack beside our own edits, and its recipes inside the gate. These need the extra `paper`."""
 
 import random
+import sys
 from collections import Counter
 from string import ascii_lowercase
 
@@ -61,6 +62,14 @@ def test_every_stock_recipe_runs_within_our_budget_and_rules(public_data, name):
 @pytest.mark.parametrize("text", ["🤡 !!", "你是白痴", "x", "?!" * 50])
 def test_odd_text_ends_without_an_error(public_data, name, text):
     assert attacked(text, name, unshaken, budget=10).outcome is Outcome.SKIPPED
+
+
+def test_stop_words_are_back_after_the_import_and_stock_recipes_spare_them(repository, public_data):
+    repository.write("toys.py", "def about(texts):\n    return [0.9 if 'about' in text else 0.1 for text in texts]")
+    command = (
+        "from harness import attack; print(attack('py:toys:about', 'talk about that', recipe='textattack:pruthi'))"
+    )
+    assert "textattack:pruthi: skipped" in repository.run(sys.executable, "-c", command).output
 
 
 def test_stock_recipe_says_what_it_lacks(monkeypatch):

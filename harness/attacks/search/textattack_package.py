@@ -33,9 +33,8 @@ def offline() -> Iterator[None]:
 def textattack() -> ModuleType:
     """The package. Its import needs NLTK's stop words only for its augmenters, which limegate does not use."""
     require_paper("textattack", "Running a recipe of TextAttack's")
-    import nltk
-
-    with offline(), mock.patch.object(nltk.corpus, "stopwords", SimpleNamespace(words=lambda _language: [])):
+    corpora = import_module("nltk.corpus")  # as an attribute of nltk it is a proxy, on which a patch would stay
+    with offline(), mock.patch.object(corpora, "stopwords", SimpleNamespace(words=lambda _language: [])):
         return import_module("textattack")
 
 
