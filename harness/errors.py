@@ -1,5 +1,8 @@
 """Faults that the user can mend. Each message says how, and is shown without a traceback."""
 
+import traceback
+from pathlib import Path
+
 
 class LimegateError(Exception):
     """A fault in the set-up, the data or the model, not in limegate."""
@@ -23,3 +26,9 @@ class RefusedError(ModelError):
 
 class ModelUnavailableError(ModelError):
     """The model would fail on any text, so asking again for each example is pointless."""
+
+
+def type_and_place(error: BaseException) -> str:
+    """Of an exception in a user's code. Its message is left out, as that may quote a text."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"

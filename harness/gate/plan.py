@@ -8,6 +8,7 @@ from harness.data.dataset import Dataset, Example
 from harness.data.groups import functionalities, groups
 from harness.gate.figure import more_texts
 from harness.gate.replay import Recorded, read_examples, without
+from harness.run.jobs import ExplainJob
 from harness.run.samples import sample
 from harness.run.workspace import Workspace
 from harness.settings import Goal, Settings
@@ -59,6 +60,12 @@ class Plan:
         return {
             goal: draw(self.dataset, goal, settings.examples, settings.seed, "--examples") for goal in settings.goal
         }
+
+    @cached_property
+    def lime_queries(self) -> dict[Goal, int]:
+        """The most that explaining each sample takes. Counting reads every text, and each recipe's check asks."""
+        job = ExplainJob(self.settings.seed, self.settings.explainer)
+        return {goal: sum(job.copies(one.text) for one in drawn.examples) for goal, drawn in self.samples.items()}
 
     @cached_property
     def groups(self) -> dict[str, Dataset]:

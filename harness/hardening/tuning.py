@@ -3,6 +3,7 @@
 Its own scores keep its calibration and its other labels, and need no match between its labels and the data's.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from harness.scoring.batching import Batching, Tokens, fastest_batching, in_batches, one_by_one, probe_inputs
-from harness.scoring.forward import logits_of
-from harness.scoring.hardware import inference
+from harness.scoring.forward import predicted_logits
 from harness.scoring.model import Floats
 from harness.scoring.transformer import Transformer
 from harness.settings import Training
@@ -43,10 +43,5 @@ def tune(title: str, model: Transformer, texts: list[str], scores: Floats, seed:
 
 def _batching(network: Any, probe: list[Tokens], pad_id: int) -> Batching:
     """Training must read a text as scoring does. XLNet, for one, would learn to classify the padding after it."""
-
-    @inference()
-    def run(batch: list[Tokens]) -> Floats:
-        logits: Floats = logits_of(network, batch, pad_id, network.device).cpu().double().numpy()
-        return logits
-
+    run = partial(predicted_logits, network, pad_id, network.device)
     return fastest_batching(run, probe, in_batches(run, one_by_one, probe)) or one_by_one

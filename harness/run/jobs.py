@@ -1,9 +1,7 @@
 """The kinds of work that call a model. Each takes one shard of examples and gives one result for each."""
 
-import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -14,7 +12,7 @@ from harness.attacks.search.attempt import Attempt
 from harness.attacks.search.result import AttackResult
 from harness.attacks.search.target import Target
 from harness.data.dataset import Example
-from harness.errors import LimegateError, ModelUnavailableError
+from harness.errors import LimegateError, ModelUnavailableError, type_and_place
 from harness.explaining import estimate, stock
 from harness.explaining.estimate import Explanation
 from harness.run.subject import Subject
@@ -181,9 +179,8 @@ def errors(results: Sequence[object]) -> list[str]:
 def _as_error(error: Exception, subject: Subject) -> Error:
     if isinstance(error, LimegateError):
         return Error(str(error))
-    frame = traceback.extract_tb(error.__traceback__)[-1]
     message = f": {error}" if subject.scorer.quotes_errors else "."  # it may quote a text
-    return Error(f"The recipe raised {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}{message}")
+    return Error(f"The recipe raised {type_and_place(error)}{message}")
 
 
 def _waves(job: Job[T], examples: Sequence[Example]) -> Iterator[slice]:

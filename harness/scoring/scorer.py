@@ -1,18 +1,16 @@
 """De-duplication, batching by length and output checks, once for every kind of model."""
 
-import traceback
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness.errors import LimegateError, ModelError, ModelUnavailableError
+from harness.errors import LimegateError, ModelError, ModelUnavailableError, type_and_place
 from harness.labels import polarity
 from harness.scoring.decision import DecisionRule, decision_rule, log_odds
 from harness.scoring.imports import import_attribute
@@ -190,7 +188,6 @@ class Scorer:
         except LimegateError:
             raise
         except (Exception, SystemExit, CancelledError) as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            raised = f"The model raised {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+            raised = f"The model raised {type_and_place(error)}"
             hidden = ". Its message may quote a text, so only limegate's `explain` and `attack` show it."
             raise ModelError(raised + (f": {error}" if self.quotes_errors else hidden)) from None

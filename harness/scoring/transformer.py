@@ -23,8 +23,8 @@ from harness.scoring.batching import (
     tokens,
 )
 from harness.scoring.config_files import is_multi_label, label_names, token_limit
-from harness.scoring.forward import logits_of
-from harness.scoring.hardware import for_inference, half_precision, inference, pick_device
+from harness.scoring.forward import predicted_logits
+from harness.scoring.hardware import for_inference, half_precision, pick_device
 from harness.scoring.hub import checkpoint_digest, lora_base
 from harness.scoring.model import Floats, Model, batch_length
 from harness.scoring.newer import config_overrides, load_tokenizer
@@ -96,10 +96,8 @@ class Transformer(Model):
         logits = in_batches(partial(self._logits, network), batching, inputs)
         return from_logits(logits, self.multi_label)
 
-    @inference()
     def _logits(self, network: nn.Module, batch: list[Tokens]) -> Floats:
-        logits: Floats = logits_of(network, batch, self._pad, self.device).cpu().double().numpy()
-        return logits
+        return predicted_logits(network, self._pad, self.device, batch)
 
     def plain_network(self) -> nn.Module:
         """The checkpoint as transformers runs it."""

@@ -17,7 +17,6 @@ from harness.gate.robustness import (
     resilience_title,
     worst_case_title,
 )
-from harness.run.jobs import ExplainJob
 from harness.settings import Goal, ModelSettings
 
 BESIDE_THE_BUDGET = 5  # for each attacked text: three for coverage, the closest candidate, and another model's flip
@@ -98,8 +97,7 @@ class Resilience(ForEachRecipe[Figure]):
         return resilience_title(self.goal, self.recipe)
 
     def cost(self) -> Cost:
-        job, examples = ExplainJob(0, self.plan.settings.explainer), self.plan.samples[self.goal].examples
-        return super().cost() | {("LIME", self.goal): sum(job.copies(example.text) for example in examples)}
+        return super().cost() | {("LIME", self.goal): self.plan.lime_queries[self.goal]}
 
     def measure(self, evaluation: Evaluation) -> Figure:
         return evaluation.attack(self.goal, self.recipe).resilience(evaluation.explainability(self.goal))
